@@ -1,0 +1,83 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { Queue } from "../../engine/queue.js";
+import { Signal } from "../../engine/signal.js";
+import { ResourceIndex } from "../../rules/amounts.js";
+import type { EventName } from "../../scenario/event-names.js";
+import type { BudgetSpec, NamespaceSpec } from "../../scenario/objects/policy.js";
+import { type WorkloadSpec, workloadKey } from "../../scenario/objects/workload.js";
+import type { Plan } from "../../scenario/plan.js";
+import type { ClusterEvent, EventDetails, Ranking } from "./events.js";
+import type { Container, Node, Pod, Pool, Workload } from "./objects.js";
+
+/**
+ * Announced by the transitions, after the change unless the name says otherwise. A listener may update its own
+ * books and queue work, but never makes a transition itself.
+ */
+export class Signals {
+  readonly event = new Signal<ClusterEvent>();
+  readonly ranking = new Signal<Ranking>();
+  readonly warning = new Signal<Diagnostic>();
+  /** Created, deleted, scaled or patched. */
+  readonly workloadChanged = new Signal<Workload>();
+  readonly podCreated = new Signal<Pod>();
+  readonly podBound = new Signal<Pod>();
+  /** Its phase, its reason or a container's waiting reason. */
+  readonly podStatusChanged = new Signal<Pod>();
+  readonly podReadyChanged = new Signal<Pod>();
+  readonly podStopping = new Signal<Pod>();
+  /** It has left its workload's and its node's sets, but still knows its node. */
+  readonly podEnded = new Signal<Pod>();
+  readonly containerStarted = new Signal<Container>();
+  readonly containerStopped = new Signal<Container>();
+  readonly nodeAdded = new Signal<Node>();
+  /** Its labels, taints, conditions, cordon, readiness or spec. */
+  readonly nodeChanged = new Signal<Node>();
+  /** The machine died or came back. */
+  readonly nodePowerChanged = new Signal<Node>();
+  readonly nodeRemoved = new Signal<Node>();
+}
+
+function idleWorkload(spec: WorkloadSpec, id: number): Workload {
+  const counts = { desired: 0, readyCount: 0, pendingCount: 0 };
+  return {
+    id,
+    key: workloadKey(spec),
+    spec,
+    exists: false,
+    pods: new Set(),
+    ...counts,
+    newestPod: undefined,
+    lastMessage: "",
+  };
+}
+
+/** The objects of one run. Every component may read them; each is handed its own transitions to change them. */
+export class Cluster {
+  readonly signals = new Signals();
+  readonly resources = new ResourceIndex();
+  /** By `workloadKey`, in the plan's order, whether or not they exist yet. */
+  readonly workloads: ReadonlyMap<string, Workload>;
+  readonly pools: ReadonlyMap<string, Pool>;
+  readonly nodes: ReadonlyMap<string, Node> = new Map();
+  readonly namespaces: ReadonlyMap<string, NamespaceSpec>;
+  readonly budgets: readonly BudgetSpec[];
+
+  constructor(
+    readonly plan: Plan,
+    readonly queue: Queue,
+  ) {
+    this.workloads = new Map(plan.workloads.map(idleWorkload).map((workload) => [workload.key, workload]));
+    this.pools = new Map(plan.pools.map((spec) => [spec.name, { name: spec.name, spec, nodes: new Set() }]));
+    this.namespaces = new Map(plan.namespaces);
+    this.budgets = plan.budgets;
+  }
+
+  /** Adds a row to events.csv. */
+  record(name: EventName, details: EventDetails): void {
+    const { reason, message, exitCode, container, refused } = details;
+    const pod = details.pod ?? container?.pod;
+    const [workload, node] = [details.workload ?? pod?.workload, details.node ?? pod?.node];
+    const timeMs = this.queue.nowMs;
+    this.signals.event.emit({ timeMs, name, reason, message, exitCode, container, pod, workload, node, refused });
+  }
+}

@@ -1,0 +1,44 @@
+import type { QosClass } from "../../rules/qos.js";
+import type { EventName } from "../../scenario/event-names.js";
+import type { Container, Node, Pod, Workload } from "./objects.js";
+
+/** What an event is about. Whatever can be found from a container or a pod need not be given. */
+export interface EventDetails {
+  readonly reason?: string;
+  readonly message?: string;
+  readonly exitCode?: number;
+  readonly container?: Container;
+  readonly pod?: Pod;
+  readonly workload?: Workload;
+  readonly node?: Node;
+  /** For a pod or claim that was refused, and so never existed. */
+  readonly refused?: { readonly namespace: string; readonly name: string };
+}
+
+export interface ClusterEvent extends EventDetails {
+  readonly timeMs: number;
+  readonly name: EventName;
+}
+
+export interface RankedCandidate {
+  readonly pod: Pod;
+  readonly container?: Container;
+  readonly qos: QosClass;
+  readonly usage: number;
+  readonly request: number;
+  /** For an eviction, usage - request; for an OOM kill, the kernel's badness in pages. */
+  readonly score: number;
+  readonly isChosen: boolean;
+}
+
+/** The line-up behind an eviction, or behind an OOM kill that had several containers to choose from. */
+export interface Ranking {
+  readonly timeMs: number;
+  readonly node: Node;
+  readonly kind: "eviction" | "oom";
+  /** The signal or the scope. */
+  readonly reason: string;
+  readonly unit: "bytes" | "inodes" | "pids";
+  /** First to fall comes first. */
+  readonly candidates: readonly RankedCandidate[];
+}

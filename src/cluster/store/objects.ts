@@ -1,0 +1,131 @@
+import type { AdmittedPod } from "../../rules/admitted-pod.js";
+import type { Amounts } from "../../rules/amounts.js";
+import type { NodeConfig } from "../../rules/node/config.js";
+import type { Condition, NodeSpec, PoolSpec } from "../../scenario/objects/node.js";
+import type { Taint } from "../../scenario/objects/placement.js";
+import type { ContainerSpec, Labels } from "../../scenario/objects/pod.js";
+import type { WorkloadSpec } from "../../scenario/objects/workload.js";
+
+/** Objects are read-only to every component. Only the transitions in this folder open them. */
+export function open<T>(object: T): { -readonly [Key in keyof T]: T[Key] } {
+  return object;
+}
+
+export interface Pool {
+  readonly name: string;
+  readonly spec: PoolSpec;
+  readonly nodes: ReadonlySet<Node>;
+}
+
+export interface Node {
+  /** Its place in the order of creation, never reused. */
+  readonly id: number;
+  readonly name: string;
+  readonly pool: Pool;
+  /** Empty without a zone label. */
+  readonly zone: string;
+  readonly spec: NodeSpec;
+  readonly config: NodeConfig;
+  readonly capacity: Amounts;
+  readonly allocatable: Amounts;
+  /** Summed over `pods`. */
+  readonly requested: Amounts;
+  /** Bound here and not yet ended, terminating ones included. */
+  readonly pods: ReadonlySet<Pod>;
+  readonly labels: Labels;
+  readonly taints: readonly Taint[];
+  readonly conditions: ReadonlySet<Condition>;
+  readonly isCordoned: boolean;
+  /** The machine is running. */
+  readonly isAlive: boolean;
+  /** The control plane believes so, which it does for a while after the machine dies. */
+  readonly isReady: boolean;
+}
+
+export interface Workload {
+  /** Its place in the plan. */
+  readonly id: number;
+  readonly key: string;
+  readonly spec: WorkloadSpec;
+  /** Between its `start` and its deletion. */
+  readonly exists: boolean;
+  readonly desired: number;
+  /** Created and not yet ended, oldest first. */
+  readonly pods: ReadonlySet<Pod>;
+  readonly readyCount: number;
+  readonly pendingCount: number;
+  /** Kept after it ends, for queries. */
+  readonly newestPod?: Pod;
+  /** The last refusal, scheduling failure or eviction. */
+  readonly lastMessage: string;
+}
+
+export type PodPhase = "Pending" | "Running" | "Succeeded" | "Failed";
+
+export interface Stop {
+  /** `Evicted` and `Preempting` are the kubelet's and leave the pod object; the others delete it. */
+  readonly cause: "Evicted" | "Preempting" | "Preempted" | "Drained" | "NodeLost" | "Deleted";
+  readonly graceMs: number;
+  readonly sinceMs: number;
+}
+
+/** What a controller decides about a pod that its template does not. */
+export interface PodRequest {
+  readonly name: string;
+  /** Counts the workload's templates, like a ReplicaSet's hash. */
+  readonly revision: number;
+  /** A daemon pod may go only to this node. */
+  readonly onlyNode?: string;
+  /** Its volume lives in this zone. */
+  readonly onlyZone?: string;
+  /** It goes here without the scheduler, if that node exists. */
+  readonly startsOn?: string;
+  /** It was already running in a dump, so it skips the start delay, init containers and `startup`. */
+  readonly isRunning?: boolean;
+}
+
+export interface Pod extends PodRequest {
+  /** Its place in the order of creation. */
+  readonly id: number;
+  readonly namespace: string;
+  readonly workload: Workload;
+  readonly admitted: AdmittedPod;
+  /** In the order of the spec: init containers and sidecars first. */
+  readonly containers: readonly Container[];
+  readonly node?: Node;
+  readonly nominatedNode?: Node;
+  readonly phase: PodPhase;
+  /** Why it is waiting or why it ended: `Unschedulable`, `Evicted`, `OutOfmemory`, … */
+  readonly reason: string;
+  readonly message: string;
+  readonly isReady: boolean;
+  /** When `isReady` last changed, or its creation. */
+  readonly readyChangedMs: number;
+  /** Present once it has been told to stop. */
+  readonly stop?: Stop;
+  readonly createdMs: number;
+  readonly boundMs?: number;
+  /** Of its first container. */
+  readonly startedMs?: number;
+  readonly endedMs?: number;
+  readonly oomKills: number;
+}
+
+export interface Container {
+  readonly pod: Pod;
+  readonly spec: ContainerSpec;
+  readonly state: "Waiting" | "Running" | "Terminated";
+  /** `CrashLoopBackOff`, `OOMKilled`, `Completed`, `Error`, or empty. */
+  readonly reason: string;
+  /** Of its current or last run. */
+  readonly startedMs?: number;
+  readonly exitCode?: number;
+  readonly restarts: number;
+  /** The static CPU manager gave it cores of its own. */
+  readonly hasExclusiveCpus: boolean;
+}
+
+/** Controllers and budgets stop counting a pod once it has a deletion timestamp. */
+export function isBeingDeleted(pod: Pod): boolean {
+  return pod.stop !== undefined && pod.stop.cause !== "Evicted" && pod.stop.cause !== "Preempting";
+}

@@ -1,0 +1,65 @@
+// The steps that several components' transitions share. Components do not import this file.
+import type { Cluster } from "./cluster.js";
+import { type Container, isBeingDeleted, type Node, open, type Pod, type PodPhase, type Stop } from "./objects.js";
+
+function charge(node: Node, pod: Pod, sign: 1 | -1): void {
+  const requested = node.requested as number[];
+  const { amounts } = pod.admitted;
+  for (let row = 0; row < amounts.length; row++) requested[row] = (requested[row] ?? 0) + sign * amounts[row];
+}
+
+export function bindPod(cluster: Cluster, pod: Pod, node: Node): void {
+  Object.assign(pod, { node, nominatedNode: undefined, boundMs: cluster.queue.nowMs, reason: "" });
+  (node.pods as Set<Pod>).add(pod);
+  charge(node, pod, 1);
+  cluster.signals.podBound.emit(pod);
+}
+
+export function setMessage(pod: Pod, message: string): void {
+  open(pod).message = message;
+  open(pod.workload).lastMessage = message;
+}
+
+export function setPhase(pod: Pod, phase: PodPhase): void {
+  if (pod.phase === "Pending") open(pod.workload).pendingCount--;
+  open(pod).phase = phase;
+}
+
+export function setReady(cluster: Cluster, pod: Pod, isReady: boolean): void {
+  if (pod.isReady === isReady) return;
+  open(pod).isReady = isReady;
+  open(pod).readyChangedMs = cluster.queue.nowMs;
+  open(pod.workload).readyCount += isReady ? 1 : -1;
+  if (isReady) cluster.record("Ready", { pod });
+  cluster.signals.podReadyChanged.emit(pod);
+}
+
+export function stopContainer(cluster: Cluster, container: Container, exitCode: number, reason: string): void {
+  Object.assign(container, { state: "Terminated", exitCode, reason });
+  if (container.spec.role !== "init") setReady(cluster, container.pod, false);
+  cluster.signals.containerStopped.emit(container);
+}
+
+/** A stopping pod leaves its Services at once. One that never reached a node has nothing to stop. */
+export function stopPod(cluster: Cluster, pod: Pod, cause: Stop["cause"], graceMs: number): void {
+  open(pod).stop = { cause, graceMs, sinceMs: cluster.queue.nowMs };
+  setReady(cluster, pod, false);
+  cluster.signals.podStopping.emit(pod);
+  if (pod.node === undefined) endPod(cluster, pod, "Pending", cause);
+}
+
+export function endPod(cluster: Cluster, pod: Pod, phase: PodPhase, reason: string): void {
+  for (const container of pod.containers) {
+    if (container.state === "Running") stopContainer(cluster, container, 137, "ContainerStatusUnknown");
+  }
+  setReady(cluster, pod, false);
+  setPhase(pod, phase);
+  Object.assign(pod, { reason, endedMs: cluster.queue.nowMs, nominatedNode: undefined });
+  (pod.workload.pods as Set<Pod>).delete(pod);
+  if (pod.node !== undefined) {
+    (pod.node.pods as Set<Pod>).delete(pod);
+    charge(pod.node, pod, -1);
+  }
+  if (isBeingDeleted(pod)) cluster.record("Deleted", { pod, reason: pod.stop?.cause === "Deleted" ? "" : reason });
+  cluster.signals.podEnded.emit(pod);
+}

@@ -1,0 +1,51 @@
+import type { BudgetSpec } from "../../scenario/objects/policy.js";
+import type { WorkloadSpec } from "../../scenario/objects/workload.js";
+import type { Cluster } from "./cluster.js";
+import { open, type Pod, type Workload } from "./objects.js";
+import { stopPod } from "./pod-changes.js";
+
+/** Workload controllers decide which pods should exist. They create them through admission. */
+export class WorkloadTransitions {
+  constructor(private readonly cluster: Cluster) {}
+
+  create(workload: Workload, desired: number): void {
+    this.change(workload, { exists: true, desired });
+  }
+
+  /** Its controller then deletes its pods. */
+  delete(workload: Workload): void {
+    this.change(workload, { exists: false, desired: 0 });
+  }
+
+  /** For a count that follows from something else, such as a DaemonSet's nodes. It adds no event. */
+  setDesired(workload: Workload, desired: number): void {
+    if (desired !== workload.desired) this.change(workload, { desired });
+  }
+
+  scale(workload: Workload, desired: number, reason: string, message: string): void {
+    if (desired === workload.desired) return;
+    this.cluster.record("Scaled", { workload, reason, message });
+    this.change(workload, { desired });
+  }
+
+  /** A budget replaces the one of the same namespace and name. */
+  replaceSpec(workload: Workload, spec: WorkloadSpec, budget?: BudgetSpec): void {
+    if (budget !== undefined) {
+      const others = this.cluster.budgets.filter(
+        ({ namespace, name }) => namespace !== budget.namespace || name !== budget.name,
+      );
+      open(this.cluster).budgets = [...others, budget];
+    }
+    this.change(workload, { spec });
+  }
+
+  deletePod(pod: Pod): void {
+    if (pod.stop !== undefined || pod.endedMs !== undefined) return;
+    stopPod(this.cluster, pod, "Deleted", pod.admitted.spec.terminationGraceMs);
+  }
+
+  private change(workload: Workload, changes: Partial<Workload>): void {
+    Object.assign(workload, changes);
+    this.cluster.signals.workloadChanged.emit(workload);
+  }
+}

@@ -1,0 +1,1 @@
+export const ADVICE_CODES = {} as const;

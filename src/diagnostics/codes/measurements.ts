@@ -1,0 +1,1 @@
+export const MEASUREMENT_CODES = {} as const;

@@ -1,0 +1,44 @@
+import type { Code } from "./codes/index.js";
+
+/** A place in a user's file. Lines and columns count from 1. */
+export interface Span {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly length?: number;
+  /** The source line. Left out where it could hold a secret. */
+  readonly excerpt?: string;
+}
+
+export type Severity = "error" | "warning" | "advice";
+
+/** One record serves the terminal, JSON and library users alike. */
+export interface Diagnostic {
+  readonly severity: Severity;
+  readonly code: Code;
+  readonly message: string;
+  readonly span?: Span;
+  /** A whole sentence that says what to do. */
+  readonly suggestion?: string;
+}
+
+export function placeOf(span: Span): string {
+  return `${span.file}:${span.line}:${span.column}`;
+}
+
+function describe({ span, severity, code, message, suggestion }: Diagnostic): string {
+  return `${span ? `${placeOf(span)}: ` : ""}${severity} ${code}: ${message}${suggestion ? ` ${suggestion}` : ""}`;
+}
+
+/** The user's input is at fault, not podfall. It carries every mistake found. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+
+  constructor(readonly diagnostics: readonly Diagnostic[]) {
+    super(diagnostics.map(describe).join("\n"));
+  }
+}
+
+export function fail(code: Code, message: string, span?: Span, suggestion?: string): never {
+  throw new InputError([{ severity: "error", code, message, span, suggestion }]);
+}

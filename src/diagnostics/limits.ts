@@ -1,0 +1,33 @@
+import { fail, type Span } from "./diagnostic.js";
+
+interface Limit {
+  readonly most: number;
+  readonly rule: string;
+}
+
+/** Input beyond these is refused at once, rather than left to exhaust the machine. */
+export const LIMITS = {
+  scenarioBytes: { most: 16_000_000, rule: "a .pf file may hold at most 16 MB" },
+  nesting: { most: 64, rule: "brackets, blocks and definitions may nest at most 64 deep" },
+  terms: { most: 2000, rule: "an expression may have at most 2,000 terms" },
+  importDepth: { most: 32, rule: "imports may nest at most 32 deep" },
+  manifestBytes: { most: 500_000_000, rule: "a manifest file may hold at most 500 MB" },
+  yamlDepth: { most: 100, rule: "YAML may nest at most 100 deep" },
+  yamlAliasNodes: { most: 10_000_000, rule: "YAML aliases may add at most 10 million nodes" },
+  nodes: { most: 50_000, rule: "a cluster may have at most 50,000 nodes" },
+  containers: { most: 1_000_000, rule: "a cluster may have at most 1 million containers" },
+  durationMs: { most: 3653 * 86_400_000, rule: "a run may last at most 10 years" },
+  ticksPerSecond: { most: 10, rule: "a tick must last at least 100 ms" },
+  ticks: { most: 1e8, rule: "a run may have at most 100 million ticks" },
+  shardRuns: { most: 1_000_000, rule: "a sweep's shard may have at most 1 million runs" },
+} as const satisfies Record<string, Limit>;
+
+export type LimitName = keyof typeof LIMITS;
+
+export function exceedLimit(name: LimitName, span?: Span, suggestion?: string): never {
+  return fail("over-limit", `This is beyond a limit: ${LIMITS[name].rule}.`, span, suggestion);
+}
+
+export function checkLimit(name: LimitName, value: number, span?: Span, suggestion?: string): void {
+  if (value > LIMITS[name].most) exceedLimit(name, span, suggestion);
+}

@@ -1,0 +1,21 @@
+import type { Resources } from "../scenario/objects/pod.js";
+import { amountOf } from "./resources.js";
+
+/** Whole amounts by resource index, so that disk or a GPU is a row and not a branch. Rows past the end are 0. */
+export type Amounts = readonly number[];
+
+// In the order in which Kubernetes names a shortage.
+export const PODS = 0;
+export const CPU = 1;
+export const MEMORY = 2;
+export const STORAGE = 3;
+
+/** Gives each resource of one run its row, as it is first met. */
+export class ResourceIndex {
+  readonly names: string[] = ["pods", "cpu", "memory", "ephemeral-storage"];
+
+  amounts(resources: Resources): number[] {
+    for (const name of resources.keys()) if (!this.names.includes(name)) this.names.push(name);
+    return this.names.map((name) => amountOf(resources, name));
+  }
+}

@@ -1,0 +1,132 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { EvictionOrderName, KubeletSettings, NodeSpec, Thresholds } from "../../scenario/objects/node.js";
+import { EMPTY, type Resources } from "../../scenario/objects/pod.js";
+import { MINUTE_MS } from "../../units/duration.js";
+import { milliQuantity, type Quantity, wholeQuantity } from "../../units/quantity.js";
+import { type EvictionSignal, SIGNALS, type Threshold } from "../eviction/signals.js";
+import { resolveThresholds, thresholdAmount } from "../eviction/thresholds.js";
+import { amountOf } from "../resources.js";
+import { DEFAULT_HARD_THRESHOLDS, PRESET_SETTINGS } from "./presets.js";
+
+const DEFAULT_MAX_PODS = 110;
+const DEFAULT_DISK = wholeQuantity(100 * 2 ** 30, "binary");
+/** The resources that can be reserved, with the hard threshold that is also kept out of allocatable. */
+const RESERVABLE = new Map([
+  ["cpu", undefined],
+  ["memory", "memory.available"],
+  ["ephemeral-storage", "nodefs.available"],
+] as const);
+
+/** What a kubelet makes of its machine and its settings when it starts. */
+export interface NodeConfig {
+  readonly capacity: Resources;
+  readonly allocatable: Resources;
+  /** The `kubepods` cgroup's limit, one eviction threshold above allocatable. */
+  readonly podsMemoryBytes: number;
+  readonly thresholds: readonly Threshold[];
+  readonly maxPodGraceMs: number;
+  readonly pressureTransitionMs: number;
+  readonly evictionOrder: EvictionOrderName;
+  readonly hasStaticCpuManager: boolean;
+  readonly hasCpuQuota: boolean;
+  readonly killsSingleProcess: boolean;
+  /** Present when the MemoryQoS gate is on. */
+  readonly memoryThrottlingFactor?: number;
+}
+
+function settingsOf(node: NodeSpec, capacity: Resources): KubeletSettings {
+  if (node.preset === undefined) return node.kubelet;
+  const [cpuMillis, memoryBytes, diskBytes, maxPods] = [...RESERVABLE.keys(), "pods"].map((name) =>
+    amountOf(capacity, name),
+  );
+  return { ...PRESET_SETTINGS[node.preset]({ cpuMillis, memoryBytes, diskBytes, maxPods }), ...node.kubelet };
+}
+
+/** Setting one hard threshold loses the other defaults. An imported node shows by its allocatable which it had. */
+function hardThresholds(settings: KubeletSettings, capacity: Resources, recorded: Resources | undefined): Thresholds {
+  const { evictionHard, mergeDefaultEvictionSettings } = settings;
+  if (evictionHard)
+    return mergeDefaultEvictionSettings ? new Map([...DEFAULT_HARD_THRESHOLDS, ...evictionHard]) : evictionHard;
+  const leavesRoom = (name: "memory" | "ephemeral-storage"): boolean => {
+    const amount = thresholdAmount(
+      DEFAULT_HARD_THRESHOLDS.get(RESERVABLE.get(name) ?? "memory.available"),
+      amountOf(capacity, name),
+    );
+    return !recorded?.has(name) || amountOf(capacity, name) - amountOf(recorded, name) >= amount;
+  };
+  return new Map(
+    [...DEFAULT_HARD_THRESHOLDS].filter(([signal]) =>
+      leavesRoom(signal === "memory.available" ? "memory" : "ephemeral-storage"),
+    ),
+  );
+}
+
+function allocatableOf(node: NodeSpec, settings: KubeletSettings, capacity: Resources, hard: Thresholds): Resources {
+  const allocatable = new Map<string, Quantity>(capacity);
+  for (const [name, signal] of RESERVABLE) {
+    const total = amountOf(capacity, name);
+    const reserved = amountOf(settings.kubeReserved ?? EMPTY, name) + amountOf(settings.systemReserved ?? EMPTY, name);
+    const left = total - reserved - thresholdAmount(signal && hard.get(signal), total) - hugePageBytes(capacity, name);
+    if (left < 0 && !node.recordedAllocatable) {
+      const message = `Node "${node.name}" has less ${name} than its reservations and hard eviction threshold take.`;
+      fail(
+        "bad-kubelet",
+        message,
+        node.span,
+        "Raise its capacity, or lower kubeReserved, systemReserved or evictionHard.",
+      );
+    }
+    allocatable.set(name, name === "cpu" ? milliQuantity(left) : wholeQuantity(left, "binary"));
+  }
+  return new Map([...allocatable, ...(node.recordedAllocatable ?? EMPTY)]);
+}
+
+function hugePageBytes(capacity: Resources, name: string): number {
+  const sizes = name === "memory" ? [...capacity.keys()].filter((key) => key.startsWith("hugepages-")) : [];
+  return sizes.reduce((sum, size) => sum + amountOf(capacity, size), 0);
+}
+
+function checkStartable(node: NodeSpec, settings: KubeletSettings, reservedCpuMillis: number): void {
+  for (const signal of settings.evictionSoft?.keys() ?? []) {
+    if (settings.evictionSoftGraceMs?.has(signal)) continue;
+    const message = `On node "${node.name}" the soft threshold on ${signal} has no grace period.`;
+    fail("bad-kubelet", message, node.span, `Add: evictionSoftGracePeriod ${signal}=1m30s`);
+  }
+  if (settings.cpuManagerPolicy === "static" && reservedCpuMillis === 0) {
+    const message = `On node "${node.name}" the static CPU manager needs some CPU to be reserved.`;
+    fail("bad-kubelet", message, node.span, "Add: kubeReserved cpu=500m");
+  }
+}
+
+/** Throws an `InputError` where a real kubelet would refuse to start. */
+export function nodeConfig(node: NodeSpec): NodeConfig {
+  const capacity = new Map([
+    ["pods", wholeQuantity(node.kubelet.maxPods ?? DEFAULT_MAX_PODS)],
+    ["ephemeral-storage", DEFAULT_DISK],
+    ...node.capacity,
+  ]);
+  const settings = settingsOf(node, capacity);
+  const hard = hardThresholds(settings, capacity, node.recordedAllocatable);
+  const allocatable = allocatableOf(node, settings, capacity, hard);
+  checkStartable(node, settings, amountOf(capacity, "cpu") - amountOf(allocatable, "cpu"));
+  const memoryBytes = amountOf(capacity, "memory");
+  const margin = thresholdAmount(hard.get("memory.available"), memoryBytes) + hugePageBytes(capacity, "memory");
+  const podsMemoryBytes = Math.min(memoryBytes, amountOf(allocatable, "memory") + margin);
+  const capacityOf = (signal: EvictionSignal): number => {
+    const { resource, isPodsOnly } = SIGNALS[signal];
+    return isPodsOnly ? podsMemoryBytes : capacity.has(resource) ? amountOf(capacity, resource) : Infinity;
+  };
+  return {
+    capacity,
+    allocatable,
+    podsMemoryBytes,
+    thresholds: resolveThresholds(hard, settings, capacityOf),
+    maxPodGraceMs: settings.evictionMaxPodGraceMs ?? 0,
+    pressureTransitionMs: settings.evictionPressureTransitionMs ?? 5 * MINUTE_MS,
+    evictionOrder: settings.evictionOrder ?? "kubernetes",
+    hasStaticCpuManager: settings.cpuManagerPolicy === "static",
+    hasCpuQuota: settings.cpuCfsQuota ?? true,
+    killsSingleProcess: settings.singleProcessOomKill ?? false,
+    memoryThrottlingFactor: settings.memoryQos ? (settings.memoryThrottlingFactor ?? 0.9) : undefined,
+  };
+}

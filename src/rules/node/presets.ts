@@ -1,0 +1,100 @@
+import type {
+  KubeletSettings,
+  Preset,
+  SettableSignal,
+  Thresholds,
+  ThresholdValue,
+} from "../../scenario/objects/node.js";
+import type { Resources } from "../../scenario/objects/pod.js";
+import { milliQuantity, wholeQuantity } from "../../units/quantity.js";
+
+const MIB = 2 ** 20;
+const GIB = 2 ** 30;
+
+export interface Machine {
+  readonly cpuMillis: number;
+  readonly memoryBytes: number;
+  readonly diskBytes: number;
+  readonly maxPods: number;
+}
+
+type Bands = readonly (readonly [width: number, share: number])[];
+
+const MEMORY_BANDS: Bands = [
+  [4 * GIB, 0.25],
+  [4 * GIB, 0.2],
+  [8 * GIB, 0.1],
+  [112 * GIB, 0.06],
+  [Infinity, 0.02],
+];
+const CPU_BANDS: Bands = [
+  [1000, 0.06],
+  [1000, 0.01],
+  [2000, 0.005],
+  [Infinity, 0.0025],
+];
+/** These give AKS's published table: 60, 100, 140, 180, 260, 420 and 740m for 1 to 64 cores. */
+const AKS_CPU_BANDS: Bands = [
+  [1000, 0.06],
+  [1000, 0.04],
+  [2000, 0.02],
+  [Infinity, 0.01],
+];
+
+function banded(amount: number, bands: Bands): number {
+  let [rest, reserved] = [amount, 0];
+  for (const [width, share] of bands) {
+    reserved += Math.min(rest, width) * share;
+    rest = Math.max(0, rest - width);
+  }
+  return Math.round(reserved);
+}
+
+function reserve(cpuMillis: number, memoryBytes: number, diskBytes: number): Resources {
+  return new Map([
+    ["cpu", milliQuantity(cpuMillis)],
+    ["memory", wholeQuantity(memoryBytes, "binary")],
+    ["ephemeral-storage", wholeQuantity(diskBytes, "binary")],
+  ]);
+}
+
+function thresholds(values: Partial<Record<SettableSignal, ThresholdValue>>): Thresholds {
+  return new Map(Object.entries(values) as [SettableSignal, ThresholdValue][]);
+}
+
+const MEMORY_AND_DISK = {
+  "memory.available": { quantity: wholeQuantity(100 * MIB, "binary") },
+  "nodefs.available": { percent: 10 },
+  "nodefs.inodesFree": { percent: 5 },
+};
+
+export const DEFAULT_HARD_THRESHOLDS: Thresholds = thresholds({
+  ...MEMORY_AND_DISK,
+  "imagefs.available": { percent: 15 },
+  "imagefs.inodesFree": { percent: 5 },
+});
+
+/** Each product's reservations and hard thresholds for a machine of that size. */
+export const PRESET_SETTINGS: Readonly<Record<Preset, (machine: Machine) => KubeletSettings>> = {
+  gke: ({ cpuMillis, memoryBytes, diskBytes }) => ({
+    kubeReserved: reserve(
+      banded(cpuMillis, CPU_BANDS),
+      memoryBytes < GIB ? 255 * MIB : banded(memoryBytes, MEMORY_BANDS),
+      Math.min(diskBytes / 2, 6 * GIB + Math.round(0.35 * diskBytes), 100 * GIB),
+    ),
+    evictionHard: thresholds(MEMORY_AND_DISK),
+  }),
+  eks: ({ cpuMillis, maxPods }) => ({
+    kubeReserved: reserve(banded(cpuMillis, CPU_BANDS), (255 + 11 * maxPods) * MIB, GIB),
+    evictionHard: thresholds(MEMORY_AND_DISK),
+  }),
+  aks: ({ cpuMillis, memoryBytes, maxPods }) => ({
+    kubeReserved: reserve(banded(cpuMillis, AKS_CPU_BANDS), Math.min((50 + 20 * maxPods) * MIB, memoryBytes / 4), 0),
+    evictionHard: thresholds({ ...MEMORY_AND_DISK, "pid.available": { quantity: wholeQuantity(2000) } }),
+  }),
+  k3s: () => ({
+    evictionHard: thresholds({ "nodefs.available": { percent: 5 }, "imagefs.available": { percent: 5 } }),
+    evictionMinimumReclaim: thresholds({ "nodefs.available": { percent: 10 }, "imagefs.available": { percent: 10 } }),
+  }),
+  minikube: () => ({ evictionHard: thresholds({}) }),
+};

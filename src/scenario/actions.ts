@@ -1,0 +1,31 @@
+import type { Span } from "../diagnostics/diagnostic.js";
+import type { PoolSpec } from "./objects/node.js";
+import type { BudgetSpec, NamespaceSpec } from "./objects/policy.js";
+import type { WorkloadSpec } from "./objects/workload.js";
+
+/** A node by name, or chosen at the instant. `name` is a node's, a pool's or a workload's key. */
+export interface NodeTarget {
+  readonly by: "name" | "busiest" | "of";
+  readonly name: string;
+}
+
+/** `workload` is a `workloadKey`. */
+export type ActionBody =
+  | { readonly type: "scale"; readonly workload: string; readonly replicas: number }
+  | { readonly type: "restart" | "delete"; readonly workload: string }
+  | { readonly type: "deletePod"; readonly workload: string; readonly pod: string }
+  | {
+      readonly type: "patch";
+      readonly workload: string;
+      readonly spec: WorkloadSpec;
+      readonly setsReplicas: boolean;
+      readonly budget?: BudgetSpec;
+    }
+  | { readonly type: "patchNamespace"; readonly spec: NamespaceSpec }
+  | { readonly type: "patchPool"; readonly spec: PoolSpec; readonly setsCount: boolean }
+  | { readonly type: "scalePool"; readonly pool: string; readonly count: number }
+  | { readonly type: "failNode"; readonly target: NodeTarget; readonly forMs?: number }
+  | { readonly type: "failZone"; readonly zone: string; readonly forMs?: number }
+  | { readonly type: "drain" | "cordon" | "uncordon" | "deleteNode"; readonly target: NodeTarget };
+
+export type Action = ActionBody & { readonly atMs: number; readonly span: Span };

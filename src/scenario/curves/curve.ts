@@ -1,0 +1,74 @@
+import type { RandomKey } from "../../engine/chance.js";
+
+export type CurveClock = "scenario" | "container";
+export type Operator = "+" | "-" | "*" | "/" | "min" | "max";
+export type Distribution = "uniform" | "normal" | "lognormal";
+
+/** Straight lines through the points, or with `holds` a staircase. Flat before the first and after the last. */
+export interface PointsCurve {
+  readonly type: "points";
+  readonly clock: CurveClock;
+  /** Whole milliseconds, never falling. A time given twice is a jump. */
+  readonly timesMs: readonly number[];
+  readonly values: readonly number[];
+  readonly holds: boolean;
+}
+
+export interface WaveCurve {
+  readonly type: "wave";
+  readonly clock: CurveClock;
+  readonly low: number;
+  readonly high: number;
+  readonly periodMs: number;
+  readonly peakMs: number;
+  /** For a peak at a local time of day: when the clocks change, and how far ahead they then are of time 0's. */
+  readonly shifts: readonly { readonly atMs: number; readonly aheadMs: number }[];
+}
+
+export interface NoiseCurve {
+  readonly type: "noise";
+  readonly clock: CurveClock;
+  readonly deviation: number;
+  readonly everyMs: number;
+  /** Without a key each container has its own, told apart within one expression by `salt`. */
+  readonly key?: RandomKey;
+  readonly salt: number;
+}
+
+/** A function of time as plain data, with every param already replaced by its value. */
+export type Curve =
+  | { readonly type: "constant"; readonly value: number }
+  | PointsCurve
+  | WaveCurve
+  | NoiseCurve
+  | { readonly type: "leak"; readonly clock: CurveClock; readonly amount: number; readonly perMs: number }
+  | { readonly type: "repeat"; readonly curve: Curve; readonly everyMs: number }
+  | { readonly type: "shift"; readonly curve: Curve; readonly byMs: number }
+  | { readonly type: "combine"; readonly operator: Operator; readonly left: Curve; readonly right: Curve }
+  /** Drawn once for each container. */
+  | {
+      readonly type: "draw";
+      readonly distribution: Distribution;
+      readonly a: number;
+      readonly b: number;
+      readonly salt: number;
+    }
+  /** A workload's total divided among its ready replicas, and 0 for one that is not ready. */
+  | { readonly type: "perReplica"; readonly curve: Curve }
+  /** The workload's offered traffic. `load` is its `perReplica`. */
+  | { readonly type: "traffic" }
+  | { readonly type: "request" | "limit" };
+
+export function constantCurve(value: number): Curve {
+  return { type: "constant", value };
+}
+
+export function combineCurves(operator: Operator, left: Curve, right: Curve): Curve {
+  return { type: "combine", operator, left, right };
+}
+
+export function someCurve(curve: Curve, test: (part: Curve) => boolean): boolean {
+  if (test(curve)) return true;
+  if (curve.type === "combine") return someCurve(curve.left, test) || someCurve(curve.right, test);
+  return "curve" in curve && someCurve(curve.curve, test);
+}

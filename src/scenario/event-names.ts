@@ -1,0 +1,33 @@
+/** The `event` column of events.csv. Names are public: add, never rename. */
+export const EVENT_NAMES = [
+  "Created",
+  "Rejected",
+  "Scheduled",
+  "FailedScheduling",
+  "Preempted",
+  "Started",
+  "Ready",
+  "OOMKilled",
+  "BackOff",
+  "Evicted",
+  "Completed",
+  "Deleted",
+  "PressureOn",
+  "PressureOff",
+  "Scaled",
+  "NodeUp",
+  "NodeDown",
+  "Drained",
+  "DrainBlocked",
+  "RolloutComplete",
+  "RolloutStalled",
+  "JobComplete",
+  "JobFailed",
+  "NodeNotReady",
+  "Cordoned",
+  "Uncordoned",
+  "ProcessKilled",
+  "FailedCreatePodSandBox",
+] as const;
+
+export type EventName = (typeof EVENT_NAMES)[number];

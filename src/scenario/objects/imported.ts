@@ -1,0 +1,28 @@
+import type { Span } from "../../diagnostics/diagnostic.js";
+import type { AutoscalerSpec } from "./autoscaler.js";
+import type { KubeletSettings, NodeSpec } from "./node.js";
+import type { Labels } from "./pod.js";
+import type { BudgetSpec, ClaimSpec, LimitRangeSpec, PriorityClassSpec, QuotaSpec, ServiceSpec } from "./policy.js";
+import type { WorkloadKind, WorkloadSpec } from "./workload.js";
+
+export interface ImportedAutoscaler {
+  readonly namespace: string;
+  readonly name: string;
+  readonly span: Span;
+  readonly target: { readonly kind: WorkloadKind; readonly name: string };
+  readonly autoscaler: AutoscalerSpec;
+}
+
+/** An object read from a manifest: the same specs that the language's declarations build. */
+export type ImportedObject =
+  | { readonly type: "workload"; readonly spec: WorkloadSpec }
+  | { readonly type: "claim"; readonly spec: ClaimSpec }
+  | { readonly type: "node"; readonly spec: NodeSpec }
+  | { readonly type: "kubelet"; readonly spec: KubeletSettings }
+  | { readonly type: "namespace"; readonly spec: { readonly name: string; readonly labels: Labels } }
+  | { readonly type: "limitRange"; readonly spec: LimitRangeSpec }
+  | { readonly type: "quota"; readonly spec: QuotaSpec }
+  | { readonly type: "priorityClass"; readonly spec: PriorityClassSpec }
+  | { readonly type: "budget"; readonly spec: BudgetSpec }
+  | { readonly type: "autoscaler"; readonly spec: ImportedAutoscaler }
+  | { readonly type: "service"; readonly spec: ServiceSpec };

@@ -1,0 +1,101 @@
+import type { Span } from "../../diagnostics/diagnostic.js";
+import type { Quantity } from "../../units/quantity.js";
+import type { Usage } from "../behaviour.js";
+import type { Taint } from "./placement.js";
+import { EMPTY, type Labels, type Resources } from "./pod.js";
+
+export const PRESETS = ["gke", "eks", "aks", "k3s", "minikube"] as const;
+export type Preset = (typeof PRESETS)[number];
+
+export const EVICTION_SIGNALS = [
+  "memory.available",
+  "nodefs.available",
+  "imagefs.available",
+  "nodefs.inodesFree",
+  "imagefs.inodesFree",
+  "pid.available",
+] as const;
+export type SettableSignal = (typeof EVICTION_SIGNALS)[number];
+
+export const EVICTION_ORDERS = ["kubernetes", "qos-first"] as const;
+export type EvictionOrderName = (typeof EVICTION_ORDERS)[number];
+
+/** An amount, or a percentage (10 for 10%) of capacity. */
+export type ThresholdValue = { readonly quantity: Quantity } | { readonly percent: number };
+export type Thresholds = ReadonlyMap<SettableSignal, ThresholdValue>;
+
+/** One layer of kubelet settings. Only those given are present, so that layers merge by spreading. */
+export interface KubeletSettings {
+  readonly evictionHard?: Thresholds;
+  readonly mergeDefaultEvictionSettings?: boolean;
+  readonly evictionSoft?: Thresholds;
+  readonly evictionSoftGraceMs?: ReadonlyMap<SettableSignal, number>;
+  readonly evictionMaxPodGraceMs?: number;
+  readonly evictionMinimumReclaim?: Thresholds;
+  readonly evictionPressureTransitionMs?: number;
+  readonly kubeReserved?: Resources;
+  readonly systemReserved?: Resources;
+  readonly maxPods?: number;
+  readonly cpuManagerPolicy?: "none" | "static";
+  readonly cpuCfsQuota?: boolean;
+  readonly singleProcessOomKill?: boolean;
+  readonly memoryQos?: boolean;
+  readonly memoryThrottlingFactor?: number;
+  readonly evictionOrder?: EvictionOrderName;
+}
+
+export type Condition = "MemoryPressure" | "DiskPressure" | "PIDPressure";
+
+/** What one node is made from. */
+export interface NodeSpec {
+  readonly name: string;
+  readonly span: Span;
+  readonly capacity: Resources;
+  /** Only for an imported Node. */
+  readonly recordedAllocatable?: Resources;
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  readonly taints: readonly Taint[];
+  readonly isCordoned: boolean;
+  /** Used outside pods. */
+  readonly system: Usage;
+  readonly kernelReserveBytes: number;
+  readonly costPerHour: number;
+  readonly preset?: Preset;
+  /** In a plan, every layer above the preset, merged. */
+  readonly kubelet: KubeletSettings;
+}
+
+export interface PoolAutoscaling {
+  readonly min: number;
+  readonly max: number;
+  readonly bootMs: number;
+}
+
+/** Every node belongs to a pool; a single node is a pool of one that bears its name. */
+export interface PoolSpec {
+  readonly name: string;
+  readonly template: NodeSpec;
+  /** Without it this is a single node, not `name-1`. */
+  readonly count?: number;
+  readonly zones: readonly string[];
+  /** Imported nodes gathered by `from`. They come first and keep their names. */
+  readonly members: readonly NodeSpec[];
+  readonly autoscaling?: PoolAutoscaling;
+}
+
+export function blankNode(name: string, span: Span): NodeSpec {
+  return {
+    name,
+    span,
+    capacity: EMPTY,
+    labels: EMPTY,
+    annotations: EMPTY,
+    taints: [],
+    isCordoned: false,
+    system: {},
+    kernelReserveBytes: 0,
+    costPerHour: 0,
+    kubelet: {},
+  };
+}

@@ -1,0 +1,94 @@
+import type { Labels } from "./pod.js";
+
+export const HOSTNAME_LABEL = "kubernetes.io/hostname";
+export const ZONE_LABEL = "topology.kubernetes.io/zone";
+
+export type TaintEffect = "NoSchedule" | "PreferNoSchedule" | "NoExecute";
+
+export interface Taint {
+  readonly key: string;
+  readonly value: string;
+  readonly effect: TaintEffect;
+}
+
+export interface Toleration {
+  /** Empty tolerates every key. */
+  readonly key: string;
+  readonly operator: "Equal" | "Exists";
+  readonly value: string;
+  /** Without it, every effect. */
+  readonly effect?: TaintEffect;
+  readonly tolerationMs?: number;
+}
+
+export interface Requirement {
+  readonly key: string;
+  readonly operator: "In" | "NotIn" | "Exists" | "DoesNotExist" | "Gt" | "Lt";
+  readonly values: readonly string[];
+}
+
+/** All must hold, so an empty one matches everything. `matchLabels` are `In` requirements. */
+export type Selector = readonly Requirement[];
+
+export function selectorOf(labels: Labels): Selector {
+  return [...labels].map(([key, value]) => ({ key, operator: "In", values: [value] }));
+}
+
+function meets(labels: Labels, { key, operator, values }: Requirement): boolean {
+  const value = labels.get(key);
+  if (value === undefined) return operator === "NotIn" || operator === "DoesNotExist";
+  if (operator === "In" || operator === "NotIn") return values.includes(value) === (operator === "In");
+  if (operator === "Exists" || operator === "DoesNotExist") return operator === "Exists";
+  if (!/^[+-]?\d+$/.test(value)) return false;
+  return operator === "Gt" ? Number(value) > Number(values[0]) : Number(value) < Number(values[0]);
+}
+
+/** An absent selector matches nothing, as in Kubernetes. */
+export function selects(selector: Selector | undefined, labels: Labels): boolean {
+  if (selector === undefined) return false;
+  for (const requirement of selector) if (!meets(labels, requirement)) return false;
+  return true;
+}
+
+export interface NodeTerm {
+  readonly labels: Selector;
+  /** `matchFields`, whose only key is `metadata.name`. */
+  readonly fields: Selector;
+}
+
+export interface PodTerm {
+  readonly selector?: Selector;
+  readonly topologyKey: string;
+  /** With neither of these two, the pod's own namespace. */
+  readonly namespaces: readonly string[];
+  readonly namespaceSelector?: Selector;
+  readonly matchLabelKeys: readonly string[];
+  readonly mismatchLabelKeys: readonly string[];
+}
+
+export interface Weighted<Term> {
+  readonly weight: number;
+  readonly term: Term;
+}
+
+export interface Affinity {
+  /** Any one of them must match. */
+  readonly requiredNodes?: readonly NodeTerm[];
+  readonly preferredNodes: readonly Weighted<NodeTerm>[];
+  readonly requiredPods: readonly PodTerm[];
+  readonly preferredPods: readonly Weighted<PodTerm>[];
+  readonly forbiddenPods: readonly PodTerm[];
+  readonly avoidedPods: readonly Weighted<PodTerm>[];
+}
+
+export interface SpreadConstraint {
+  readonly topologyKey: string;
+  readonly maxSkew: number;
+  /** `DoNotSchedule` rather than `ScheduleAnyway`. */
+  readonly isHard: boolean;
+  readonly selector?: Selector;
+  readonly matchLabelKeys: readonly string[];
+  readonly minDomains: number;
+  readonly honoursNodeAffinity: boolean;
+  readonly honoursTaints: boolean;
+}

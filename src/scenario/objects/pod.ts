@@ -1,0 +1,87 @@
+import type { Quantity } from "../../units/quantity.js";
+import type { Behaviour } from "../behaviour.js";
+import type { Curve } from "../curves/curve.js";
+import type { Affinity, SpreadConstraint, Toleration } from "./placement.js";
+
+/** Maps rather than records, so that a key such as `__proto__` stays a key. */
+export type Labels = ReadonlyMap<string, string>;
+/** Amounts as the API server stores them: see `storedQuantity`. */
+export type Resources = ReadonlyMap<string, Quantity>;
+
+/** Shared by everything that has no labels or amounts, which matters in a dump of 30,000 pods. */
+export const EMPTY: ReadonlyMap<string, never> = new Map<string, never>();
+
+export type RestartPolicy = "Always" | "OnFailure" | "Never";
+export type PreemptionPolicy = "PreemptLowerPriority" | "Never";
+
+export interface HostPort {
+  readonly port: number;
+  readonly protocol: string;
+  /** `0.0.0.0` when not given. */
+  readonly hostIp: string;
+}
+
+export interface ContainerSpec {
+  readonly name: string;
+  readonly role: "app" | "init" | "sidecar";
+  readonly requests: Resources;
+  readonly limits: Resources;
+  readonly hostPorts: readonly HostPort[];
+  readonly behaviour: Behaviour;
+}
+
+export interface EmptyDir {
+  readonly name: string;
+  readonly inMemory: boolean;
+  readonly sizeLimit?: Quantity;
+  readonly usage?: Curve;
+}
+
+/** A pod or a pod template, before admission. */
+export interface PodSpec {
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  /** Init containers and sidecars first, in their order, then the regular ones. */
+  readonly containers: readonly ContainerSpec[];
+  /** Pod-level `spec.resources`. */
+  readonly requests: Resources;
+  readonly limits: Resources;
+  readonly overhead: Resources;
+  readonly priorityClassName?: string;
+  /** A priority that needs no class: the language's `priority`, or that of a pod already admitted elsewhere. */
+  readonly priority?: number;
+  /** A new manifest's `spec.priority`, which admission refuses unless it equals the class's. */
+  readonly claimedPriority?: number;
+  readonly preemptionPolicy?: PreemptionPolicy;
+  readonly restartPolicy: RestartPolicy;
+  readonly terminationGraceMs: number;
+  readonly activeDeadlineMs?: number;
+  readonly nodeName?: string;
+  readonly nodeSelector: Labels;
+  readonly tolerations: readonly Toleration[];
+  readonly affinity?: Affinity;
+  readonly spread: readonly SpreadConstraint[];
+  readonly isGated: boolean;
+  /** A static pod or its mirror: critical whatever its priority, and left alone by a drain. */
+  readonly isStatic: boolean;
+  readonly emptyDirs: readonly EmptyDir[];
+  readonly hasHostPath: boolean;
+}
+
+export const BLANK_POD: PodSpec = {
+  labels: EMPTY,
+  annotations: EMPTY,
+  containers: [],
+  requests: EMPTY,
+  limits: EMPTY,
+  overhead: EMPTY,
+  restartPolicy: "Always",
+  terminationGraceMs: 30_000,
+  nodeSelector: EMPTY,
+  tolerations: [],
+  spread: [],
+  isGated: false,
+  isStatic: false,
+  emptyDirs: [],
+  hasHostPath: false,
+};

@@ -1,0 +1,120 @@
+import type { Span } from "../../diagnostics/diagnostic.js";
+import type { Curve } from "../curves/curve.js";
+import type { AutoscalerSpec } from "./autoscaler.js";
+import type { Selector } from "./placement.js";
+import { BLANK_POD, type PodSpec } from "./pod.js";
+
+export type WorkloadKind = "Pod" | "Deployment" | "StatefulSet" | "DaemonSet" | "Job" | "CronJob";
+
+/** Kubernetes' int-or-percent: 3, or 25 with `isPercent`. */
+export interface Portion {
+  readonly value: number;
+  readonly isPercent: boolean;
+}
+
+export interface Strategy {
+  readonly type: "RollingUpdate" | "Recreate" | "OnDelete";
+  readonly maxSurge: Portion;
+  readonly maxUnavailable: Portion;
+  /** A StatefulSet leaves lower ordinals as they are. */
+  readonly partition: number;
+}
+
+export interface JobSettings {
+  readonly parallelism: number;
+  /** 1 when neither this nor parallelism was given; otherwise absent means "until the first success". */
+  readonly completions?: number;
+  readonly backoffLimit: number;
+  readonly activeDeadlineMs?: number;
+  readonly isSuspended: boolean;
+}
+
+export interface CronSettings {
+  readonly schedule: string;
+  readonly timeZone?: string;
+  readonly concurrencyPolicy: "Allow" | "Forbid" | "Replace";
+  readonly startingDeadlineMs?: number;
+}
+
+/** Where one of a workload's first pods goes, without the scheduler. */
+export interface FirstPlacement {
+  readonly node: string;
+  /** The pod's name in the dump, which measurements go by. */
+  readonly podName?: string;
+  /** It was already running when the dump was taken, so it needs no time to start. */
+  readonly isRunning: boolean;
+}
+
+export interface Dependency {
+  /** The callee's `workloadKey`. */
+  readonly workload: string;
+  readonly factor: number;
+  /** `needs` rather than `calls`. */
+  readonly isNeeded: boolean;
+}
+
+export interface WorkloadSpec {
+  readonly kind: WorkloadKind;
+  readonly namespace: string;
+  readonly name: string;
+  readonly span: Span;
+  readonly template: PodSpec;
+  readonly selector?: Selector;
+  /** For a dumped pod whose controller was not imported: that controller's kind, and the name of its workload. */
+  readonly owner?: { readonly kind: string; readonly name: string };
+  /** Without it, created when the warm-up begins. */
+  readonly startMs?: number;
+  readonly replicas: number;
+  readonly firstPlacements: readonly FirstPlacement[];
+  readonly strategy: Strategy;
+  readonly minReadyMs: number;
+  readonly progressDeadlineMs: number;
+  /** A StatefulSet's `podManagementPolicy: Parallel`. */
+  readonly isParallel: boolean;
+  readonly isZonePinned: boolean;
+  readonly job: JobSettings;
+  readonly cron: CronSettings;
+  readonly autoscaler?: AutoscalerSpec;
+  readonly traffic?: Curve;
+  readonly dependencies: readonly Dependency[];
+}
+
+export function workloadKey({ kind, namespace, name }: Pick<WorkloadSpec, "kind" | "namespace" | "name">): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+const QUARTER: Portion = { value: 25, isPercent: true };
+const DEPLOYMENT_STRATEGY: Strategy = {
+  type: "RollingUpdate",
+  maxSurge: QUARTER,
+  maxUnavailable: QUARTER,
+  partition: 0,
+};
+const ONE_BY_ONE: Strategy = {
+  ...DEPLOYMENT_STRATEGY,
+  maxSurge: { value: 0, isPercent: false },
+  maxUnavailable: { value: 1, isPercent: false },
+};
+const JOB_DEFAULTS: JobSettings = { parallelism: 1, completions: 1, backoffLimit: 6, isSuspended: false };
+const CRON_DEFAULTS: CronSettings = { schedule: "", concurrencyPolicy: "Allow" };
+
+/** A workload with Kubernetes' defaults and no containers yet. Both readers start from it. */
+export function blankWorkload(kind: WorkloadKind, namespace: string, name: string, span: Span): WorkloadSpec {
+  return {
+    kind,
+    namespace,
+    name,
+    span,
+    template: kind === "Job" || kind === "CronJob" ? { ...BLANK_POD, restartPolicy: "Never" } : BLANK_POD,
+    replicas: 1,
+    firstPlacements: [],
+    strategy: kind === "Deployment" ? DEPLOYMENT_STRATEGY : ONE_BY_ONE,
+    minReadyMs: 0,
+    progressDeadlineMs: 600_000,
+    isParallel: false,
+    isZonePinned: false,
+    job: JOB_DEFAULTS,
+    cron: CRON_DEFAULTS,
+    dependencies: [],
+  };
+}

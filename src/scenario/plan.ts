@@ -1,0 +1,63 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Calendar } from "../units/calendar.js";
+import type { Action } from "./actions.js";
+import type { Expectation } from "./expectations/expectation.js";
+import type { PoolSpec } from "./objects/node.js";
+import type { BudgetSpec, ClaimSpec, NamespaceSpec, PriorityClassSpec, ServiceSpec } from "./objects/policy.js";
+import type { WorkloadSpec } from "./objects/workload.js";
+
+export type Scoring = "LeastAllocated" | "MostAllocated";
+
+export interface BoundParam {
+  /** In base units: bytes, cores, seconds or pieces. */
+  readonly value: number;
+  readonly isTime: boolean;
+  /** It depends on the seed. */
+  readonly isDrawn: boolean;
+}
+
+/** One case of a scenario, with params drawn and patches applied. Plain, immutable data. */
+export interface Plan {
+  readonly title: string;
+  readonly caseName?: string;
+  readonly seed: number;
+  readonly params: ReadonlyMap<string, BoundParam>;
+  /** Some param, curve or usage uses chance. The scheduler's ties do not count. */
+  readonly isRandom: boolean;
+  readonly durationMs: number;
+  readonly warmupMs: number;
+  readonly tickMs: number;
+  readonly podStartDelayMs: number;
+  readonly calendar?: Calendar;
+  readonly timeZone: string;
+  readonly currency: string;
+  readonly scoring: Scoring;
+  readonly pools: readonly PoolSpec[];
+  /** Every namespace that anything is in. */
+  readonly namespaces: ReadonlyMap<string, NamespaceSpec>;
+  /** Without the two built-in system classes. */
+  readonly priorityClasses: readonly PriorityClassSpec[];
+  readonly workloads: readonly WorkloadSpec[];
+  /** The workloads and the claims together, in the order written. */
+  readonly creations: readonly (WorkloadSpec | ClaimSpec)[];
+  readonly budgets: readonly BudgetSpec[];
+  readonly services: readonly ServiceSpec[];
+  /** In order of time. */
+  readonly actions: readonly Action[];
+  readonly expectations: readonly Expectation[];
+  /** Sentences for the summary: what was assumed, and what measurements matched. */
+  readonly assumptions: readonly string[];
+  /** Containers whose memory or CPU nothing gave, or whose usage ignores their traffic. */
+  readonly assumedContainers: number;
+  /** From reading and from binding. */
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** What picks one plan out of a scenario. */
+export interface Bindings {
+  readonly case?: string;
+  readonly seed?: number;
+  /** Text is an expression, as after `--set`. A number is in base units, so seconds where a time is expected. */
+  readonly params?: Readonly<Record<string, string | number>>;
+  readonly durationMs?: number;
+}

@@ -1,0 +1,57 @@
+export interface Totals {
+  readonly evictions: number;
+  readonly oomKills: number;
+  readonly restarts: number;
+  readonly preemptions: number;
+  readonly rejections: number;
+  readonly cost: number;
+}
+
+export interface WorkloadSummary {
+  readonly namespace: string;
+  readonly name: string;
+  readonly kind: string;
+  readonly evictions: number;
+  readonly oomKills: number;
+  readonly restarts: number;
+  readonly preemptions: number;
+  readonly rejections: number;
+  readonly availability: number;
+  readonly downtimeSeconds: number;
+  /** It is offered traffic, so its availability is the share of that which it served. */
+  readonly hasTraffic: boolean;
+  /** At the end of the run. */
+  readonly desired: number;
+  readonly ready: number;
+  readonly pending: number;
+}
+
+export interface ExpectationResult {
+  /** As written, without the word `expect`. */
+  readonly text: string;
+  readonly passed: boolean;
+  /** The values of its queries and, for a failure, when they were found. */
+  readonly found: string;
+  readonly file: string;
+  readonly line: number;
+}
+
+/** summary.json. Keys are public: add, never rename. */
+export interface Summary {
+  readonly formatVersion: 1;
+  readonly podfallVersion: string;
+  readonly scenario: string;
+  readonly case: string | null;
+  readonly seed: number;
+  /** In base units: bytes, cores, seconds or pieces. */
+  readonly params: Readonly<Record<string, number>>;
+  readonly durationSeconds: number;
+  readonly totals: Totals;
+  readonly workloads: readonly WorkloadSummary[];
+  readonly assumptions: readonly string[];
+  readonly expectations: readonly ExpectationResult[];
+}
+
+export function hasPassed(summary: Summary): boolean {
+  return summary.expectations.every(({ passed }) => passed);
+}
