@@ -1,0 +1,28 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { formatDiagnostic } from "../output/terminal/diagnostics.js";
+import { coloursFor } from "../output/terminal/text.js";
+
+export const EXIT = { passed: 0, failed: 1, badInput: 2, bug: 70 } as const;
+
+const shown = new Set<string>();
+
+export function print(text: string): void {
+  process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
+}
+
+export function printJson(document: unknown): void {
+  print(JSON.stringify(document, null, 2));
+}
+
+/** Each once, however many cases or seeds meet it. */
+export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
+  for (const diagnostic of diagnostics) {
+    const text = formatDiagnostic(diagnostic, coloursFor(process.stderr));
+    if (!shown.has(text)) process.stderr.write(`${text}\n`);
+    shown.add(text);
+  }
+}
+
+export function setVerdict(hasPassed: boolean): void {
+  process.exitCode = hasPassed ? EXIT.passed : EXIT.failed;
+}

@@ -1,0 +1,76 @@
+import { Command, CommanderError } from "commander";
+import { InputError } from "../diagnostics/diagnostic.js";
+import { causeOf } from "../host/system-errors.js";
+import { diagnosticJson } from "../output/terminal/diagnostics.js";
+import { harmless } from "../output/terminal/text.js";
+import { VERSION } from "../simulation/version.js";
+import { EXIT, printDiagnostics, printJson } from "./console.js";
+
+type CommandModule = { register(program: Command): void };
+
+/** Only the command that was asked for is loaded, which keeps start-up short. */
+const COMMANDS = new Map<string, () => Promise<CommandModule>>([
+  ["run", () => import("./commands/run.js")],
+  ["check", () => import("./commands/check.js")],
+  ["init", () => import("./commands/init.js")],
+  ["test", () => import("./commands/test.js")],
+  ["compare", () => import("./commands/compare.js")],
+  ["explain", () => import("./commands/explain.js")],
+  ["duel", () => import("./commands/duel.js")],
+  ["sweep", () => import("./commands/sweep.js")],
+  ["size", () => import("./commands/size.js")],
+  ["merge", () => import("./commands/merge.js")],
+]);
+
+const EXAMPLES = `
+Examples:
+  podfall init k8s/ > shop.pf                 start a scenario from your manifests
+  podfall run shop.pf                         see who falls, when and why
+  podfall size shop.pf --min workers=1..30    find the fewest nodes that keep every expectation
+  helm template . | podfall check -           see what admission makes of each pod
+
+Exit status: 0 done, 1 an expectation or check failed, 2 bad input, 70 a bug in podfall.`;
+
+async function buildProgram(name: string | undefined): Promise<Command> {
+  const program = new Command("podfall")
+    .description("Simulates a Kubernetes cluster, and shows who dies when memory runs out.")
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(text.split("\n").map(harmless).join("\n")) })
+    .addHelpText("after", EXAMPLES);
+  const wanted = COMMANDS.get(name ?? "");
+  for (const load of wanted ? [wanted] : COMMANDS.values()) (await load()).register(program);
+  return program;
+}
+
+function exitStatusOf(error: unknown, wantsJson: boolean): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
+  if (error instanceof InputError) {
+    printDiagnostics(error.diagnostics);
+    if (wantsJson) printJson({ diagnostics: error.diagnostics.map(diagnosticJson) });
+    return EXIT.badInput;
+  }
+  const detail = process.env.PODFALL_DEBUG && error instanceof Error ? error.stack : harmless(String(error));
+  process.stderr.write(`This is a bug in podfall, not in your input: ${detail}\n`);
+  process.stderr.write("Please report it with the input, and the trace that PODFALL_DEBUG=1 prints.\n");
+  return EXIT.bug;
+}
+
+/** A reader that has seen enough, such as `head`, is no failure: the work goes on and its results are written. */
+function onOutputError(error: NodeJS.ErrnoException): void {
+  if (error.code === "EPIPE") return;
+  printDiagnostics([
+    { severity: "error", code: "cannot-write", message: `Cannot write the output: ${causeOf(error)}.` },
+  ]);
+  process.on("exit", () => {
+    process.exitCode = EXIT.badInput;
+  });
+}
+
+process.stdout.on("error", onOutputError);
+process.stderr.on("error", () => undefined);
+try {
+  await (await buildProgram(process.argv[2])).parseAsync();
+} catch (error) {
+  process.exitCode = exitStatusOf(error, process.argv.includes("--json"));
+}

@@ -1,0 +1,56 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { dirname, isAbsolute, join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { fail, type Span } from "../diagnostics/diagnostic.js";
+import { checkLimit, type LimitName } from "../diagnostics/limits.js";
+import type { Files, SourceFile } from "../input/files.js";
+import { causeOf } from "./system-errors.js";
+
+export const STANDARD_INPUT = "-";
+const STANDARD_INPUT_NAME = "<stdin>";
+const MANIFESTS_IN_FOLDER = "**/*.{yaml,yml,json}";
+
+/** Relative to `folder` and sorted. Hidden and `node_modules` folders are left out. */
+export async function filesMatching(pattern: string, folder: string): Promise<string[]> {
+  const { glob } = await import("tinyglobby");
+  const options = {
+    cwd: folder,
+    absolute: isAbsolute(pattern),
+    caseSensitiveMatch: false,
+    ignore: ["**/node_modules"],
+  };
+  return (await glob(pattern, options)).sort().map((name) => (isAbsolute(name) ? name : join(folder, name)));
+}
+
+async function find(pattern: string, from: string | undefined, span?: Span): Promise<string[]> {
+  if (pattern === STANDARD_INPUT && from === undefined) return [STANDARD_INPUT_NAME];
+  const folder = from === undefined ? "." : dirname(from);
+  const path = isAbsolute(pattern) ? pattern : join(folder, pattern);
+  const found = await stat(path).catch((error: unknown) => {
+    if (!/[*?[{]/.test(pattern)) fail("cannot-read", `Cannot read ${path}: ${causeOf(error)}.`, span);
+  });
+  if (found && !found.isDirectory()) return [path];
+  const names = await (found ? filesMatching(MANIFESTS_IN_FOLDER, path) : filesMatching(pattern, folder));
+  if (names.length > 0) return names;
+  return fail(
+    "cannot-read",
+    found ? `The folder ${path} holds no YAML or JSON file.` : `No file matches ${path}.`,
+    span,
+  );
+}
+
+async function read(name: string, limit: LimitName, span?: Span): Promise<SourceFile> {
+  const place = span ?? { file: name, line: 1, column: 1 };
+  const refuse = (error: unknown): never => fail("cannot-read", `Cannot read ${name}: ${causeOf(error)}.`, span);
+  if (name !== STANDARD_INPUT_NAME) checkLimit(limit, (await stat(name).catch(refuse)).size, place);
+  const bytes = await (name === STANDARD_INPUT_NAME ? buffer(process.stdin) : readFile(name)).catch(refuse);
+  checkLimit(limit, bytes.length, place);
+  return { name, bytes };
+}
+
+/** A pipe has no real path, and is its own identity. */
+function identify(name: string): Promise<string> {
+  return realpath(name).catch(() => name);
+}
+
+export const hostFiles: Files = { find, identify, read };
