@@ -1,0 +1,45 @@
+/** Points joined by lines. */
+export interface Trace {
+  /** Whole milliseconds from the trace's time 0, rising. */
+  readonly timesMs: readonly number[];
+  /** Bytes, cores or pieces. */
+  readonly values: readonly number[];
+}
+
+export const MEASURED_RESOURCES = ["cpu", "memory"] as const;
+export type MeasuredResource = (typeof MEASURED_RESOURCES)[number];
+
+/** What a series measures: a whole pod, or one of its containers. */
+export interface Subject {
+  readonly namespace?: string;
+  /** A pod's name as the cluster generated it, or a workload's. */
+  readonly pod: string;
+  readonly container?: string;
+}
+
+export interface Series {
+  /** As the file has it, for messages. */
+  readonly label: string;
+  /** The ways to read the label, likeliest first: `a/b` may be a namespace and a pod, or a pod and a container. */
+  readonly subjects: readonly Subject[];
+  readonly resource: MeasuredResource;
+  readonly trace: Trace;
+}
+
+/** What a node used outside its pods. */
+export interface SystemUse {
+  readonly node: string;
+  readonly cpuCores?: number;
+  readonly memoryBytes?: number;
+}
+
+/** One file of measured usage. */
+export interface Measurement {
+  readonly file: string;
+  /** One instant, which holds for the whole run. Each series then has a single point, at time 0. */
+  readonly isSnapshot: boolean;
+  readonly series: readonly Series[];
+  readonly systems: readonly SystemUse[];
+  /** What the reader had to assume, as sentences. */
+  readonly notes: readonly string[];
+}
