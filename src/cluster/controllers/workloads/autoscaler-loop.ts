@@ -1,0 +1,46 @@
+import type { Timer } from "../../../engine/timer.js";
+import { rescaleMessage } from "../../../rules/autoscaling/decision.js";
+import { History } from "../../../rules/autoscaling/history.js";
+import { SECOND_MS } from "../../../units/duration.js";
+import type { Workload } from "../../store/objects.js";
+import type { MetricsView } from "../../store/views.js";
+import { type Context, syncTimer } from "./controller.js";
+import { PodAutoscaler } from "./pod-autoscaler.js";
+
+const SYNC_PERIOD_MS = 15 * SECOND_MS;
+
+/** Runs a workload's autoscaler, if it has one: at once when it is added, and every 15 s from then on. */
+export class AutoscalerLoop {
+  private readonly timer: Timer;
+  private autoscaler: PodAutoscaler | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly workload: Workload,
+    private readonly view: MetricsView,
+    private readonly rescaled: () => void,
+  ) {
+    this.timer = syncTimer(context, workload, () => this.sync());
+  }
+
+  specChanged(): void {
+    const { workload, autoscaler: previous } = this;
+    const spec = workload.spec.autoscaler;
+    const history = previous?.history ?? new History(this.context.cluster.queue.nowMs, workload.desired);
+    this.autoscaler = spec && new PodAutoscaler(workload, spec, this.view, history);
+    if (previous === undefined) this.timer.soon();
+  }
+
+  private sync(): void {
+    const { workload, autoscaler } = this;
+    if (autoscaler === undefined) return;
+    const { nowMs } = this.context.cluster.queue;
+    this.timer.set(nowMs + SYNC_PERIOD_MS);
+    const decision = autoscaler.decide(nowMs);
+    if (decision.replicas === workload.desired) return;
+    autoscaler.history.recordChange(nowMs, decision.replicas - workload.desired);
+    const message = rescaleMessage(decision, workload.desired);
+    this.context.transitions.scale(workload, decision.replicas, "SuccessfulRescale", message);
+    this.rescaled();
+  }
+}

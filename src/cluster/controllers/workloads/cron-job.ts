@@ -1,0 +1,63 @@
+import type { Timer } from "../../../engine/timer.js";
+import { cronVerdict, Schedule } from "../../../rules/workloads/cron.js";
+import type { Workload } from "../../store/objects.js";
+import { type Context, type Controller, syncTimer } from "./controller.js";
+import { JobRun, JobRuns } from "./job-run.js";
+import { isFromDump, PodFactory } from "./pod-factory.js";
+import { Revisions } from "./revisions.js";
+
+/** Starts a Job at each scheduled time. A patch applies to the Jobs that it starts from then on. */
+export class CronJob extends JobRuns implements Controller {
+  private readonly timer: Timer;
+  private readonly revisions: Revisions;
+  private readonly running = new Set<JobRun>();
+  private schedule: Schedule;
+  private nextMs: number;
+  /** The most recent scheduled time that has started no Job. Earlier ones are lost. */
+  private owedMs: number | undefined;
+
+  constructor(context: Context, workload: Workload) {
+    super(context, workload, new PodFactory(context, workload));
+    const { plan, queue } = context.cluster;
+    this.timer = syncTimer(context, workload, () => this.sync());
+    this.revisions = new Revisions(workload.spec.template);
+    this.schedule = new Schedule(workload.spec.cron, plan);
+    this.nextMs = this.schedule.nextMs(queue.nowMs);
+    // The dump caught one of its Jobs under way.
+    if (workload.spec.firstPlacements.some(isFromDump)) this.owedMs = queue.nowMs;
+  }
+
+  specChanged(): void {
+    const { plan, queue } = this.context.cluster;
+    this.revisions.adopt(this.workload.spec.template);
+    this.schedule = new Schedule(this.workload.spec.cron, plan);
+    this.nextMs = this.schedule.nextMs(this.nextMs === queue.nowMs ? queue.nowMs - 1 : queue.nowMs);
+    this.timer.soon();
+  }
+
+  runEnded(run: JobRun): void {
+    this.running.delete(run);
+    if (this.owedMs !== undefined) this.timer.soon();
+  }
+
+  private sync(): void {
+    const { nowMs } = this.context.cluster.queue;
+    if (nowMs >= this.nextMs) {
+      this.owedMs = this.nextMs;
+      this.nextMs = this.schedule.nextMs(nowMs);
+    }
+    if (this.owedMs !== undefined) this.startOwedRun(nowMs - this.owedMs);
+    this.timer.by(this.nextMs);
+  }
+
+  private startOwedRun(lateMs: number): void {
+    const { cron, job } = this.workload.spec;
+    const verdict = cronVerdict(cron, job.isSuspended, this.running.size, lateMs);
+    if (verdict !== "hold") this.owedMs = undefined;
+    if (verdict === "hold" || verdict === "miss") return;
+    if (verdict === "replace") for (const run of this.running) run.end();
+    const run = new JobRun(this, this.revisions.current, job);
+    this.running.add(run);
+    run.sync();
+  }
+}

@@ -1,0 +1,132 @@
+import type { Timer } from "../../../engine/timer.js";
+import {
+  deploymentLimits,
+  type RolloutStatus,
+  recreateSizes,
+  rescaledSizes,
+  rollingSizes,
+} from "../../../rules/workloads/rollout.js";
+import type { Pod, Workload } from "../../store/objects.js";
+import { Availability } from "./availability.js";
+import { type Context, type Controller, syncTimer } from "./controller.js";
+import { PodFactory } from "./pod-factory.js";
+import { ReplicaSet, type ReplicaSetOwner } from "./replica-set.js";
+import { Revisions } from "./revisions.js";
+import { RolloutProgress } from "./rollout-progress.js";
+import { VolumeSlots } from "./volumes.js";
+
+/** Sizes a ReplicaSet for each template. */
+export class Deployment implements Controller, ReplicaSetOwner {
+  readonly factory: PodFactory;
+  private readonly timer: Timer;
+  private readonly revisions: Revisions;
+  private readonly availability: Availability;
+  private readonly progress: RolloutProgress;
+  /** The old ones that still have pods, oldest first, and then the current one. */
+  private sets: ReplicaSet[] = [];
+  /** What the sets were last sized for. */
+  private sized = { replicas: 0, most: 0 };
+
+  constructor(
+    readonly context: Context,
+    readonly workload: Workload,
+  ) {
+    this.factory = new PodFactory(context, workload);
+    this.timer = syncTimer(context, workload, () => this.sync());
+    this.revisions = new Revisions(workload.spec.template);
+    this.progress = new RolloutProgress(context, workload);
+    this.availability = new Availability(context.cluster.queue, workload, (pod, isAvailable) => {
+      const set = this.setOf(pod);
+      if (set !== undefined) set.available += isAvailable ? 1 : -1;
+      this.wake();
+    });
+    this.beginRollout();
+  }
+
+  wake(): void {
+    this.timer.soon();
+  }
+
+  specChanged(): void {
+    if (this.revisions.adopt(this.workload.spec.template)) this.beginRollout();
+    this.wake();
+  }
+
+  rescaled(): void {
+    this.wake();
+  }
+
+  restart(): void {
+    this.revisions.restart();
+    this.beginRollout();
+    this.wake();
+  }
+
+  podReadyChanged(pod: Pod): void {
+    this.availability.podReadyChanged(pod);
+    this.setOf(pod)?.podChanged(pod);
+  }
+
+  podDeleted(pod: Pod): void {
+    this.setOf(pod)?.podDeleted(pod);
+  }
+
+  podEnded(pod: Pod): void {
+    this.setOf(pod)?.podEnded(pod);
+  }
+
+  private setOf(pod: Pod): ReplicaSet | undefined {
+    return this.sets.findLast((set) => set.revision.number === pod.revision);
+  }
+
+  private beginRollout(): void {
+    const { current } = this.revisions;
+    const volumes = this.sets.at(-1)?.volumes.successor() ?? new VolumeSlots();
+    const newest = this.sets.find((set) => set.revision === current) ?? new ReplicaSet(this, current, volumes);
+    const old = this.sets.filter((set) => set !== newest).sort((a, b) => a.revision.number - b.revision.number);
+    this.sets = [...old, newest];
+    this.progress.begin(current.number);
+  }
+
+  private sync(): void {
+    const { desired: replicas, spec } = this.workload;
+    const limits = deploymentLimits(spec.strategy, replicas);
+    if (replicas !== this.sized.replicas) {
+      const most = replicas + limits.surge;
+      this.resize(rescaledSizes(this.sets, { replicas, most, previousMost: this.sized.most }));
+    }
+    this.sized = { replicas, most: replicas + limits.surge };
+    const isRecreated = spec.strategy.type === "Recreate";
+    for (let hasMoved = true; hasMoved; ) {
+      hasMoved = this.resize(
+        isRecreated ? recreateSizes(this.sets, replicas) : rollingSizes(this.sets, replicas, limits),
+      );
+    }
+    if (this.sets.length > 1) this.dropEmptySets();
+    if (this.progress.isUnderWay) this.progress.observe(this.status());
+  }
+
+  /** Whether any size changed. */
+  private resize(sizes: readonly number[]): boolean {
+    const hasMoved = this.sets.some((set, index) => set.size !== sizes[index]);
+    for (const [index, set] of this.sets.entries()) {
+      set.resize(sizes[index]);
+      set.sync();
+    }
+    return hasMoved;
+  }
+
+  private dropEmptySets(): void {
+    this.sets = this.sets.filter((set) => set.size > 0 || set.live > 0 || set.revision === this.revisions.current);
+  }
+
+  private status(): RolloutStatus {
+    let [active, available] = [0, 0];
+    for (const set of this.sets) {
+      active += set.active.size;
+      available += set.available;
+    }
+    const updated = this.sets[this.sets.length - 1].active.size;
+    return { updated, outdated: active - updated, ready: this.workload.readyCount, available };
+  }
+}

@@ -1,0 +1,158 @@
+import type { Timer } from "../../../engine/timer.js";
+import { jobDelayMs } from "../../../rules/workloads/back-off.js";
+import { type JobCounts, jobOutcome, jobPodsWanted } from "../../../rules/workloads/job.js";
+import type { JobSettings } from "../../../scenario/objects/workload.js";
+import type { Container, Pod, Workload } from "../../store/objects.js";
+import { type Context, syncTimer } from "./controller.js";
+import { CreationRetry } from "./creation-retry.js";
+import { inDeletionOrder } from "./deletion-order.js";
+import type { PodFactory } from "./pod-factory.js";
+import type { Revision } from "./revisions.js";
+
+export interface JobOwner {
+  readonly context: Context;
+  readonly workload: Workload;
+  readonly factory: PodFactory;
+  /** Which run each active pod belongs to. */
+  readonly runOfPod: Map<Pod, JobRun>;
+  runEnded?(run: JobRun): void;
+}
+
+/** One Job object: a `job`, or one run of a `cronJob`. */
+export class JobRun {
+  private readonly timer: Timer;
+  private readonly retry: CreationRetry;
+  /** Each with the restarts that count against the back-off limit. */
+  private readonly active = new Map<Pod, number>();
+  private restarts = 0;
+  private succeeded = 0;
+  private failed = 0;
+  private failuresSinceSuccess = 0;
+  private lastFailureMs = -Infinity;
+  /** Absent while it is suspended. */
+  private startedMs: number | undefined;
+  /** Its part of the workload's desired count. */
+  private wanted = 0;
+  private hasEnded = false;
+
+  constructor(
+    private readonly owner: JobOwner,
+    private readonly revision: Revision,
+    private settings: JobSettings,
+  ) {
+    const { context, workload } = owner;
+    this.timer = syncTimer(context, workload, () => this.sync());
+    this.retry = new CreationRetry(context, workload, () => this.timer.soon());
+  }
+
+  configure(settings: JobSettings): void {
+    this.settings = settings;
+    this.timer.soon();
+  }
+
+  /** A pod that someone else deletes has failed from that moment, and is replaced before it has stopped. */
+  podFinished(pod: Pod): void {
+    this.release(pod);
+    if (pod.phase === "Succeeded") {
+      this.succeeded++;
+      this.failuresSinceSuccess = 0;
+    } else {
+      this.failed++;
+      this.failuresSinceSuccess++;
+      this.lastFailureMs = this.owner.context.cluster.queue.nowMs;
+    }
+    this.timer.soon();
+  }
+
+  containerRestarted({ pod }: Container): void {
+    if (pod.admitted.spec.restartPolicy !== "OnFailure") return;
+    const restarts = pod.containers.reduce((sum, container) => sum + container.restarts, 0);
+    this.restarts += restarts - (this.active.get(pod) ?? 0);
+    this.active.set(pod, restarts);
+    this.timer.soon();
+  }
+
+  /** Deletes whatever pods it still has. */
+  end(): void {
+    this.hasEnded = true;
+    this.want(0);
+    this.owner.runEnded?.(this);
+  }
+
+  sync(): void {
+    if (this.hasEnded) return;
+    const { context, workload } = this.owner;
+    const { nowMs } = context.cluster.queue;
+    this.startedMs = this.settings.isSuspended ? undefined : (this.startedMs ?? nowMs);
+    const counts = this.counts(nowMs);
+    const outcome = jobOutcome(this.settings, counts);
+    if (outcome !== undefined) {
+      context.cluster.record(outcome.event, { workload, reason: outcome.reason, message: outcome.message });
+      this.end();
+      return;
+    }
+    this.want(jobPodsWanted(this.settings, counts));
+    const notBeforeMs = this.lastFailureMs + jobDelayMs(this.failuresSinceSuccess);
+    if (nowMs < notBeforeMs) this.timer.by(notBeforeMs);
+    else this.retry.settle(!this.createShortfall());
+    this.timer.by((this.startedMs ?? Infinity) + (this.settings.activeDeadlineMs ?? Infinity));
+  }
+
+  private counts(nowMs: number): JobCounts {
+    const { succeeded, failed, restarts } = this;
+    return { active: this.active.size, succeeded, failed, restarts, activeForMs: nowMs - (this.startedMs ?? nowMs) };
+  }
+
+  private want(wanted: number): void {
+    const { context, workload } = this.owner;
+    context.transitions.setDesired(workload, workload.desired + wanted - this.wanted);
+    this.wanted = wanted;
+    if (this.active.size <= wanted) return;
+    const pods = inDeletionOrder(this.active.keys(), [], context.cluster.queue.nowMs);
+    for (const pod of pods.slice(0, pods.length - wanted)) {
+      this.release(pod);
+      context.transitions.deletePod(pod);
+    }
+  }
+
+  private release(pod: Pod): void {
+    this.restarts -= this.active.get(pod) ?? 0;
+    this.active.delete(pod);
+    this.owner.runOfPod.delete(pod);
+  }
+
+  /** False if admission refused one. */
+  private createShortfall(): boolean {
+    const { factory, runOfPod } = this.owner;
+    while (this.active.size < this.wanted) {
+      const pod = factory.create(this.revision, { placement: factory.nextPlacement });
+      if (pod === undefined) return false;
+      this.active.set(pod, 0);
+      runOfPod.set(pod, this);
+    }
+    return true;
+  }
+}
+
+/** What a Job and a CronJob share: each passes news of a pod on to the run that made it. */
+export abstract class JobRuns implements JobOwner {
+  readonly runOfPod = new Map<Pod, JobRun>();
+
+  constructor(
+    readonly context: Context,
+    readonly workload: Workload,
+    readonly factory: PodFactory,
+  ) {}
+
+  podDeleted(pod: Pod): void {
+    this.runOfPod.get(pod)?.podFinished(pod);
+  }
+
+  podEnded(pod: Pod): void {
+    this.runOfPod.get(pod)?.podFinished(pod);
+  }
+
+  containerRestarted(container: Container): void {
+    this.runOfPod.get(container.pod)?.containerRestarted(container);
+  }
+}

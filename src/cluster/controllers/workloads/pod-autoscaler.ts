@@ -1,0 +1,42 @@
+import {
+  type Decision,
+  decideByBounds,
+  decideByMetrics,
+  type Policy,
+  policyOf,
+} from "../../../rules/autoscaling/decision.js";
+import type { History } from "../../../rules/autoscaling/history.js";
+import { metricsOf } from "../../../rules/autoscaling/metrics.js";
+import type { Tally } from "../../../rules/autoscaling/proposal.js";
+import type { AutoscalerSpec } from "../../../scenario/objects/autoscaler.js";
+import type { Workload } from "../../store/objects.js";
+import type { MetricsView } from "../../store/views.js";
+import { MetricReader } from "./metric-reader.js";
+
+/** A HorizontalPodAutoscaler: it reads its workload's pods and decides on a size. */
+export class PodAutoscaler {
+  /** As last read, in the order of the metrics. */
+  readonly tallies: readonly Tally[];
+  private readonly policy: Policy;
+  private readonly readers: readonly MetricReader[];
+
+  /** A changed autoscaler is given the history of the one that it replaces. */
+  constructor(
+    private readonly workload: Workload,
+    spec: AutoscalerSpec,
+    view: MetricsView,
+    readonly history: History,
+  ) {
+    this.policy = policyOf(spec);
+    this.readers = metricsOf(spec).map((metric) => new MetricReader(metric, view));
+    this.tallies = this.readers.map((reader) => reader.tally);
+  }
+
+  decide(nowMs: number): Decision {
+    const { desired, pods } = this.workload;
+    const bounded = decideByBounds(this.policy, desired);
+    if (bounded !== undefined) return bounded;
+    for (const reader of this.readers) reader.read(pods, nowMs);
+    return decideByMetrics(this.policy, this.tallies, desired, this.history, nowMs);
+  }
+}

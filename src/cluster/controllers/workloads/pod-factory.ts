@@ -1,0 +1,56 @@
+import type { FirstPlacement } from "../../../scenario/objects/workload.js";
+import type { Pod, Workload } from "../../store/objects.js";
+import type { Context } from "./controller.js";
+import type { Revision } from "./revisions.js";
+
+export interface PodOrder {
+  /** Without it, `name-1`, `name-2`, … */
+  readonly name?: string;
+  readonly placement?: FirstPlacement;
+  readonly onlyNode?: string;
+  readonly onlyZone?: string;
+}
+
+export function isFromDump(placement: FirstPlacement): boolean {
+  return placement.isRunning || placement.podName !== undefined;
+}
+
+/** Names one workload's pods and takes them to admission. */
+export class PodFactory {
+  private createdCount = 0;
+  private readonly workloadCreatedMs: number;
+
+  constructor(
+    private readonly context: Context,
+    private readonly workload: Workload,
+  ) {
+    this.workloadCreatedMs = context.cluster.queue.nowMs;
+  }
+
+  /** For controllers whose pods are interchangeable, and take the first placements in order. */
+  get nextPlacement(): FirstPlacement | undefined {
+    return this.workload.spec.firstPlacements.at(this.createdCount);
+  }
+
+  /** Undefined if admission refuses, which uses up no number. */
+  create(revision: Revision, { name, placement, onlyNode, onlyZone }: PodOrder): Pod | undefined {
+    const start = placement !== undefined && this.stillHolds(placement) ? placement : undefined;
+    const request = {
+      name: name ?? `${this.workload.spec.name}-${this.createdCount + 1}`,
+      revision: revision.number,
+      onlyNode,
+      onlyZone,
+      startsOn: start?.node,
+      isRunning: start?.isRunning,
+    };
+    const pod = this.context.creator.createPod(this.workload, request, revision.template);
+    if (pod !== undefined) this.createdCount++;
+    return pod;
+  }
+
+  /** A dump describes one instant, and says nothing of a pod created later or of a node that was left out. */
+  private stillHolds(placement: FirstPlacement): boolean {
+    const { nodes, queue } = this.context.cluster;
+    return nodes.has(placement.node) && (queue.nowMs === this.workloadCreatedMs || !isFromDump(placement));
+  }
+}

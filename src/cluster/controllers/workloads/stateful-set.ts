@@ -1,0 +1,191 @@
+import { Heap } from "heap-js";
+import type { Timer } from "../../../engine/timer.js";
+import { nextStatefulStep, type Ordinals } from "../../../rules/workloads/stateful-set.js";
+import type { FirstPlacement } from "../../../scenario/objects/workload.js";
+import type { Pod, Workload } from "../../store/objects.js";
+import { Availability } from "./availability.js";
+import { type Context, type Controller, syncTimer, wasTurnedAway } from "./controller.js";
+import { CreationRetry } from "./creation-retry.js";
+import { isFromDump, PodFactory } from "./pod-factory.js";
+import { type Revision, Revisions } from "./revisions.js";
+import { Volume } from "./volumes.js";
+
+function ordinalOf(podName: string): number {
+  return Number(podName.slice(podName.lastIndexOf("-") + 1));
+}
+
+/** Keeps a pod for each ordinal. An ordinal is filled again only once its old pod is gone. */
+export class StatefulSet implements Controller {
+  private readonly timer: Timer;
+  private readonly retry: CreationRetry;
+  private readonly factory: PodFactory;
+  private readonly revisions: Revisions;
+  private readonly availability: Availability;
+  private readonly pods = new Map<number, Pod>();
+  private readonly volumes = new Map<number, Volume>();
+  private readonly placements = new Map<number, FirstPlacement>();
+  private readonly unavailable = new Set<number>();
+  private readonly vacant = new Heap<number>();
+  /** Lowest ordinal first. Pods that have ended are dropped when they come to the top. */
+  private surplus: Pod[] = [];
+  private outdated: Pod[] = [];
+  /** What the last finished rollout left, from which ordinals below the partition are still made. */
+  private settled: Revision;
+  private isRollingOut = false;
+  private needsSurvey = true;
+
+  constructor(
+    private readonly context: Context,
+    private readonly workload: Workload,
+  ) {
+    const { queue } = context.cluster;
+    this.timer = syncTimer(context, workload, () => this.sync());
+    this.retry = new CreationRetry(context, workload, () => this.timer.soon());
+    this.factory = new PodFactory(context, workload);
+    this.revisions = new Revisions(workload.spec.template);
+    this.settled = this.revisions.current;
+    this.availability = new Availability(queue, workload, (pod, isAvailable) => {
+      if (isAvailable) this.unavailable.delete(ordinalOf(pod.name));
+      else this.unavailable.add(ordinalOf(pod.name));
+      this.timer.soon();
+    });
+    for (const [index, placement] of workload.spec.firstPlacements.entries()) {
+      this.placements.set(placement.podName === undefined ? index : ordinalOf(placement.podName), placement);
+    }
+  }
+
+  specChanged(): void {
+    if (this.revisions.adopt(this.workload.spec.template)) this.isRollingOut = true;
+    this.rescaled();
+  }
+
+  rescaled(): void {
+    this.needsSurvey = true;
+    this.timer.soon();
+  }
+
+  restart(): void {
+    this.revisions.restart();
+    this.isRollingOut = true;
+    this.rescaled();
+  }
+
+  podReadyChanged(pod: Pod): void {
+    this.availability.podReadyChanged(pod);
+  }
+
+  podEnded(pod: Pod): void {
+    if (wasTurnedAway(pod)) this.context.pacer.inTurn(() => this.vacate(ordinalOf(pod.name)));
+    else this.vacate(ordinalOf(pod.name));
+  }
+
+  private vacate(ordinal: number): void {
+    this.pods.delete(ordinal);
+    this.unavailable.delete(ordinal);
+    if (ordinal < this.workload.desired) this.vacant.push(ordinal);
+    this.timer.soon();
+  }
+
+  private sync(): void {
+    if (this.needsSurvey) this.survey();
+    const wasRefused = this.workload.spec.isParallel && !this.scaleAtOnce();
+    this.retry.settle(!this.takeStep() || wasRefused);
+    if (this.isRollingOut) this.checkRollout();
+  }
+
+  /** The only look at every ordinal, after a change to the StatefulSet itself. */
+  private survey(): void {
+    const { desired, spec } = this.workload;
+    this.needsSurvey = false;
+    this.vacant.clear();
+    for (let ordinal = 0; ordinal < desired; ordinal++) {
+      const placement = this.placements.get(ordinal);
+      // A dumped pod exists already, and does not wait for the lower ordinals.
+      if (placement !== undefined && isFromDump(placement)) this.create(ordinal);
+      if (!this.pods.has(ordinal)) this.vacant.push(ordinal);
+    }
+    for (const [ordinal, placement] of this.placements) if (isFromDump(placement)) this.placements.delete(ordinal);
+    const pods = [...this.pods].sort(([a], [b]) => a - b);
+    const updated = pods.filter(([ordinal]) => ordinal >= spec.strategy.partition && ordinal < desired);
+    this.surplus = pods.filter(([ordinal]) => ordinal >= desired).map(([, pod]) => pod);
+    this.outdated = updated.map(([, pod]) => pod).filter((pod) => pod.revision !== this.revisions.current.number);
+  }
+
+  /** This and the other steps give false if admission refused a pod. */
+  private scaleAtOnce(): boolean {
+    for (const pod of this.surplus.splice(0).reverse()) this.context.transitions.deletePod(pod);
+    while (this.vacant.length > 0) if (!this.fillVacancy()) return false;
+    return true;
+  }
+
+  private takeStep(): boolean {
+    const [surplus, outdated] = [this.highest(this.surplus), this.highest(this.outdated)];
+    const replaced = this.workload.spec.strategy.type === "OnDelete" ? undefined : outdated;
+    if (this.vacant.length === 0 && surplus === undefined && replaced === undefined) return true;
+    const step = nextStatefulStep(this.ordinals(surplus, replaced));
+    if (step === "fillVacancy") return this.fillVacancy();
+    const victim = step === "removeSurplus" ? surplus : replaced;
+    if (step !== "wait" && victim !== undefined) this.context.transitions.deletePod(victim);
+    return true;
+  }
+
+  private highest(pods: Pod[]): Pod | undefined {
+    while (pods.at(-1)?.endedMs !== undefined) pods.pop();
+    return pods.at(-1);
+  }
+
+  private ordinals(surplus: Pod | undefined, outdated: Pod | undefined): Ordinals {
+    const { desired: replicas, spec } = this.workload;
+    let [lowestUnavailable, highestUnavailable] = [Infinity, -1];
+    for (const ordinal of this.unavailable) {
+      lowestUnavailable = Math.min(lowestUnavailable, ordinal);
+      if (ordinal < replicas) highestUnavailable = Math.max(highestUnavailable, ordinal);
+    }
+    return {
+      replicas,
+      isParallel: spec.isParallel,
+      lowestVacant: this.vacant.peek() ?? Infinity,
+      // Under OrderedReady any vacancy stops an update, so the highest need not be found.
+      highestVacant: spec.isParallel ? this.vacant.toArray().reduce((a, b) => Math.max(a, b), -1) : -1,
+      lowestUnavailable,
+      highestUnavailable,
+      highestSurplus: surplus === undefined ? -1 : ordinalOf(surplus.name),
+      isSurplusAvailable: surplus !== undefined && this.availability.has(surplus),
+      highestOutdated: outdated === undefined ? -1 : ordinalOf(outdated.name),
+    };
+  }
+
+  private fillVacancy(): boolean {
+    const ordinal = this.vacant.peek();
+    if (ordinal === undefined || !this.create(ordinal)) return false;
+    this.vacant.pop();
+    return true;
+  }
+
+  private create(ordinal: number): boolean {
+    const { name, strategy, isZonePinned } = this.workload.spec;
+    const volume = this.volumes.get(ordinal) ?? new Volume();
+    const pod = this.factory.create(ordinal < strategy.partition ? this.settled : this.revisions.current, {
+      name: `${name}-${ordinal}`,
+      placement: this.placements.get(ordinal),
+      onlyZone: volume.zone,
+    });
+    if (pod === undefined) return false;
+    volume.attach(pod);
+    if (isZonePinned) this.volumes.set(ordinal, volume);
+    this.placements.delete(ordinal);
+    this.pods.set(ordinal, pod);
+    this.unavailable.add(ordinal);
+    return true;
+  }
+
+  private checkRollout(): void {
+    const { workload } = this;
+    if (this.vacant.length + this.unavailable.size + this.outdated.length > 0) return;
+    const { partition } = workload.spec.strategy;
+    this.isRollingOut = false;
+    if (partition === 0) this.settled = this.revisions.current;
+    const message = `partitioned roll out complete: ${Math.max(0, workload.desired - partition)} new pods have been updated...`;
+    this.context.cluster.record("RolloutComplete", { workload, message });
+  }
+}

@@ -1,0 +1,121 @@
+import type { Action } from "../../../scenario/actions.js";
+import type { WorkloadKind } from "../../../scenario/objects/workload.js";
+import { formatDuration } from "../../../units/duration.js";
+import type { Cluster } from "../../store/cluster.js";
+import { isBeingDeleted, type Pod, type Workload } from "../../store/objects.js";
+import type { MetricsView, PodCreator } from "../../store/views.js";
+import type { WorkloadTransitions } from "../../store/workload-transitions.js";
+import { AutoscalerLoop } from "./autoscaler-loop.js";
+import { BarePod } from "./bare-pod.js";
+import type { Context, Controller } from "./controller.js";
+import { CronJob } from "./cron-job.js";
+import { DaemonSet } from "./daemon-set.js";
+import { Deployment } from "./deployment.js";
+import { Job } from "./job.js";
+import { Pacer } from "./pacer.js";
+import { StatefulSet } from "./stateful-set.js";
+
+export type WorkloadAction = Extract<Action, { readonly workload: string }>;
+
+const CONTROLLERS: Readonly<Record<WorkloadKind, new (context: Context, workload: Workload) => Controller>> = {
+  Pod: BarePod,
+  Deployment,
+  StatefulSet,
+  DaemonSet,
+  Job,
+  CronJob,
+};
+
+function hasReplicas({ spec }: Workload): boolean {
+  return spec.kind === "Deployment" || spec.kind === "StatefulSet";
+}
+
+/** Gives each workload its controller, tells it of changes to its pods, and carries out the actions on workloads. */
+export class WorkloadControllers {
+  private readonly context: Context;
+  /** Of the workloads that exist. */
+  private readonly controllers = new Map<Workload, Controller>();
+  private readonly autoscalers = new Map<Workload, AutoscalerLoop>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly transitions: WorkloadTransitions,
+    creator: PodCreator,
+    private readonly metrics: MetricsView,
+  ) {
+    this.context = { cluster, transitions, creator, pacer: new Pacer(cluster.queue) };
+    const { signals } = cluster;
+    signals.podReadyChanged.on((pod) => this.controllerOf(pod)?.podReadyChanged?.(pod));
+    signals.podEnded.on((pod) => this.controllerOf(pod)?.podEnded(pod));
+    signals.podStopping.on((pod) => {
+      if (isBeingDeleted(pod)) this.controllerOf(pod)?.podDeleted?.(pod);
+    });
+    signals.containerStarted.on((container) => {
+      if (container.restarts > 0) this.controllerOf(container.pod)?.containerRestarted?.(container);
+    });
+  }
+
+  create(workload: Workload): void {
+    const { kind, replicas } = workload.spec;
+    // The other kinds work out their own count.
+    this.transitions.create(workload, hasReplicas(workload) ? replicas : Number(kind === "Pod"));
+    const controller = new CONTROLLERS[kind](this.context, workload);
+    this.controllers.set(workload, controller);
+    this.specChanged(workload, controller);
+  }
+
+  perform(action: WorkloadAction): void {
+    const workload = this.cluster.workloads.get(action.workload);
+    const controller = workload && this.controllers.get(workload);
+    if (workload === undefined || controller === undefined) {
+      this.skip(action, `${workload?.spec.name ?? action.workload} does not exist at that time`);
+    } else if (action.type === "scale") {
+      if (hasReplicas(workload)) this.scale(workload, controller, action.replicas);
+      else this.skip(action, `a ${workload.spec.kind} has no replica count`);
+    } else if (action.type === "restart") {
+      if (controller.restart !== undefined) controller.restart();
+      else this.skip(action, `a ${workload.spec.kind} has nothing to restart`);
+    } else if (action.type === "patch") {
+      this.transitions.replaceSpec(workload, action.spec, action.budget);
+      if (action.setsReplicas && hasReplicas(workload)) this.scale(workload, controller, action.spec.replicas);
+      this.specChanged(workload, controller);
+    } else if (action.type === "deletePod") this.deletePod(action, workload, action.pod);
+    else this.delete(workload);
+  }
+
+  private controllerOf(pod: Pod): Controller | undefined {
+    return this.controllers.get(pod.workload);
+  }
+
+  private specChanged(workload: Workload, controller: Controller): void {
+    controller.specChanged();
+    if (workload.spec.autoscaler !== undefined && hasReplicas(workload) && !this.autoscalers.has(workload)) {
+      const rescaled = (): void => controller.rescaled?.();
+      this.autoscalers.set(workload, new AutoscalerLoop(this.context, workload, this.metrics, rescaled));
+    }
+    this.autoscalers.get(workload)?.specChanged();
+  }
+
+  private scale(workload: Workload, controller: Controller, replicas: number): void {
+    this.transitions.scale(workload, replicas, "Manual", `Scaled from ${workload.desired} to ${replicas}`);
+    controller.rescaled?.();
+  }
+
+  private delete(workload: Workload): void {
+    this.controllers.delete(workload);
+    this.transitions.delete(workload);
+    for (const pod of [...workload.pods]) this.transitions.deletePod(pod);
+  }
+
+  private deletePod(action: Action, workload: Workload, name: string): void {
+    const pod = [...workload.pods].find((each) => each.name === name);
+    if (pod === undefined) this.skip(action, `there is no pod ${name} at that time`);
+    else if (pod.stop !== undefined) this.skip(action, `the pod ${name} is already stopping`);
+    else this.transitions.deletePod(pod);
+  }
+
+  private skip({ atMs, span }: Action, why: string): void {
+    const message = `The action at ${formatDuration(atMs)} did nothing: ${why}.`;
+    this.cluster.signals.warning.emit({ severity: "warning", code: "action-skipped", message, span });
+  }
+}

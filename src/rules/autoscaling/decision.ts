@@ -1,0 +1,100 @@
+import type { AutoscalerSpec } from "../../scenario/objects/autoscaler.js";
+import { type Behavior, behaviorOf, DOWN_WINDOW_MS, rateLimit } from "./behavior.js";
+import type { History } from "./history.js";
+import { describeMetric, type Metric } from "./metrics.js";
+import { propose, type Tally } from "./proposal.js";
+
+/** An autoscaler's spec with its defaults filled in. */
+export interface Policy extends Pick<AutoscalerSpec, "minReplicas" | "maxReplicas" | "hasUnreadableMetrics"> {
+  readonly behavior: Behavior | undefined;
+}
+
+export function policyOf(spec: AutoscalerSpec): Policy {
+  const { minReplicas, maxReplicas, hasUnreadableMetrics } = spec;
+  return { minReplicas, maxReplicas, hasUnreadableMetrics, behavior: behaviorOf(spec) };
+}
+
+/** The reason of the `ScalingLimited` condition. */
+export type Limit = "DesiredWithinRange" | "ScaleUpLimit" | "ScaleDownLimit" | "TooManyReplicas" | "TooFewReplicas";
+
+export interface MetricDecision {
+  readonly basis: "metric";
+  readonly replicas: number;
+  /** The one that asked for most. */
+  readonly metric: Metric;
+  readonly proposal: number;
+  readonly stabilized: number;
+  readonly limit: Limit;
+}
+
+export type Decision =
+  MetricDecision | { readonly basis: "disabled" | "aboveMax" | "belowMin" | "failedMetric"; readonly replicas: number };
+
+function stabilize({ behavior }: Policy, proposal: number, current: number, history: History, nowMs: number): number {
+  const highest = history.highestProposal(nowMs, proposal, behavior?.down.stabilizationMs ?? DOWN_WINDOW_MS);
+  const lowest = history.lowestProposal(nowMs, proposal, behavior?.up.stabilizationMs ?? 0);
+  return behavior === undefined ? highest : Math.min(Math.max(current, lowest), highest);
+}
+
+/** How far the count may go towards `wanted` in this sync, were there no minimum or maximum. */
+function furthest({ behavior }: Policy, wanted: number, current: number, history: History, nowMs: number): number {
+  if (wanted === current) return current;
+  if (behavior === undefined) return wanted > current ? Math.max(2 * current, 4) : 0;
+  if (wanted > current) return rateLimit(behavior.up, 1, current, history, nowMs);
+  return rateLimit(behavior.down, -1, current, history, nowMs);
+}
+
+function limitOf({ minReplicas, maxReplicas }: Policy, wanted: number, replicas: number): Limit {
+  if (replicas < wanted) return replicas === maxReplicas ? "TooManyReplicas" : "ScaleUpLimit";
+  if (replicas > wanted) return replicas === minReplicas ? "TooFewReplicas" : "ScaleDownLimit";
+  return "DesiredWithinRange";
+}
+
+/** What is decided without reading any metric, if anything. */
+export function decideByBounds({ minReplicas, maxReplicas }: Policy, current: number): Decision | undefined {
+  if (current === 0) return { basis: "disabled", replicas: 0 };
+  if (current > maxReplicas) return { basis: "aboveMax", replicas: maxReplicas };
+  return current < minReplicas ? { basis: "belowMin", replicas: minReplicas } : undefined;
+}
+
+/** The largest proposal wins, and is added to the history. While any metric fails the count may only rise. */
+export function decideByMetrics(
+  policy: Policy,
+  tallies: readonly Tally[],
+  current: number,
+  history: History,
+  nowMs: number,
+): Decision {
+  let metric: Metric | undefined;
+  let proposal = -1;
+  let hasFailure = policy.hasUnreadableMetrics;
+  for (const tally of tallies) {
+    const asked = propose(tally, current);
+    if (asked === undefined) hasFailure = true;
+    else if (asked > proposal) {
+      metric = tally.metric;
+      proposal = asked;
+    }
+  }
+  if (metric === undefined || (hasFailure && proposal < current)) return { basis: "failedMetric", replicas: current };
+  const stabilized = stabilize(policy, proposal, current, history, nowMs);
+  const reach = furthest(policy, stabilized, current, history, nowMs);
+  const replicas =
+    stabilized > current
+      ? Math.min(stabilized, reach, policy.maxReplicas)
+      : Math.max(stabilized, reach, policy.minReplicas);
+  return { basis: "metric", replicas, metric, proposal, stabilized, limit: limitOf(policy, stabilized, replicas) };
+}
+
+function rescaleReason(decision: Decision, current: number): string {
+  if (decision.basis === "aboveMax") return "Current number of replicas above Spec.MaxReplicas";
+  if (decision.basis !== "metric") return "Current number of replicas below Spec.MinReplicas";
+  // The reason follows this sync's proposal, even when an earlier one decides the size.
+  if (decision.proposal === current) return "";
+  return decision.proposal > current ? `${describeMetric(decision.metric)} above target` : "All metrics below target";
+}
+
+/** For a decision that changes the count. */
+export function rescaleMessage(decision: Decision, current: number): string {
+  return `New size: ${decision.replicas}; reason: ${rescaleReason(decision, current)}`;
+}

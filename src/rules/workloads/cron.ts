@@ -1,0 +1,43 @@
+import { Cron } from "croner";
+import type { CronSettings } from "../../scenario/objects/workload.js";
+import type { Plan } from "../../scenario/plan.js";
+import { LocalClock, parseDateTime } from "../../units/calendar.js";
+
+/** Time 0 of a scenario without a `start`: midnight on a Monday. */
+const DEFAULT_START = "2024-01-01T00:00";
+
+/** A cron schedule in scenario time. */
+export class Schedule {
+  private readonly pattern: Cron;
+  private readonly clock: LocalClock;
+
+  constructor(cron: CronSettings, { calendar, timeZone }: Pick<Plan, "calendar" | "timeZone">) {
+    const startEpochMs = calendar?.startEpochMs ?? Number(parseDateTime(DEFAULT_START, timeZone));
+    this.clock = new LocalClock({ startEpochMs, timeZone: cron.timeZone ?? timeZone });
+    this.pattern = new Cron(cron.schedule, { utcOffset: 0, sloppyRanges: true });
+  }
+
+  /**
+   * The first time strictly after this one, or Infinity. Like Kubernetes it follows the wall clock, so a time that
+   * the clocks skip is missed and one that they repeat comes twice.
+   */
+  nextMs(afterMs: number): number {
+    for (let fromMs = afterMs + 1; ; ) {
+      const wallMs = this.clock.wallMs(fromMs);
+      const next = this.pattern.nextRun(new Date(wallMs - 1));
+      if (next === null) return Infinity;
+      const [dueMs, shiftMs] = [fromMs + next.getTime() - wallMs, this.clock.nextShiftMs(fromMs)];
+      if (dueMs < shiftMs) return dueMs;
+      fromMs = shiftMs;
+    }
+  }
+}
+
+export type CronVerdict = "start" | "replace" | "hold" | "miss";
+
+/** What becomes of the most recent scheduled time, `lateMs` ago, that has not started a Job yet. */
+export function cronVerdict(cron: CronSettings, isSuspended: boolean, running: number, lateMs: number): CronVerdict {
+  if (lateMs > (cron.startingDeadlineMs ?? Infinity)) return "miss";
+  if (isSuspended || (running > 0 && cron.concurrencyPolicy === "Forbid")) return "hold";
+  return cron.concurrencyPolicy === "Replace" ? "replace" : "start";
+}

@@ -1,0 +1,70 @@
+import type { Taint, Toleration } from "../../scenario/objects/placement.js";
+import type { Labels, PodSpec } from "../../scenario/objects/pod.js";
+import { matchesNodeAffinity } from "../scheduling/node-affinity.js";
+import { NOT_READY_TAINT, PRESSURE_TAINTS, tolerates, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../taints.js";
+
+const DAEMON_TOLERATIONS: readonly Toleration[] = [
+  { key: NOT_READY_TAINT, effect: "NoExecute" } as const,
+  { key: UNREACHABLE_TAINT, effect: "NoExecute" } as const,
+  ...Object.values(PRESSURE_TAINTS),
+  { key: UNSCHEDULABLE_TAINT, effect: "NoSchedule" } as const,
+].map(({ key, effect }) => ({ key, effect, operator: "Exists", value: "" }));
+
+/** Each replaces the template's own toleration of the same taint, so that a time limit on that one is lifted. */
+export function withDaemonTolerations(template: PodSpec): PodSpec {
+  const isReplaced = (own: Toleration): boolean =>
+    DAEMON_TOLERATIONS.some(({ key, effect }) => key === own.key && effect === own.effect);
+  return {
+    ...template,
+    tolerations: [...template.tolerations.filter((own) => !isReplaced(own)), ...DAEMON_TOLERATIONS],
+  };
+}
+
+export interface DaemonHost {
+  readonly name: string;
+  readonly labels: Labels;
+  readonly taints: readonly Taint[];
+}
+
+/** `kept`: a pod that is there may stay, but no new one is made. */
+export type Eligibility = "wanted" | "kept" | "unwanted";
+
+/** Room is not looked at: that is the scheduler's business, and a daemon pod can be Pending. */
+export function eligibility(pod: PodSpec, node: DaemonHost): Eligibility {
+  if ((pod.nodeName ?? node.name) !== node.name || !matchesNodeAffinity(pod, node)) return "unwanted";
+  const barring = node.taints.filter(
+    (taint) => taint.effect !== "PreferNoSchedule" && !tolerates(pod.tolerations, taint),
+  );
+  if (barring.some((taint) => taint.effect === "NoExecute")) return "unwanted";
+  return barring.length > 0 ? "kept" : "wanted";
+}
+
+export type DaemonPodState = "absent" | "unavailable" | "available";
+
+/** One node of a DaemonSet. */
+export interface DaemonNodeState {
+  readonly eligibility: Eligibility;
+  /** Its pods of the current and of an older template, without those being deleted. */
+  readonly current: DaemonPodState;
+  readonly old: DaemonPodState;
+  /** It has a terminating pod. */
+  readonly isOccupied: boolean;
+}
+
+export type DaemonUpdate = "onDelete" | "replace" | "surge";
+
+/** `busy` nodes use up the rollout's allowance, `queued` ones wait for a share of it, and `create` implies `busy`. */
+export type DaemonStep = "create" | "deleteOld" | "deleteAll" | "busy" | "queued" | "rest";
+
+export function nextDaemonStep(node: DaemonNodeState, update: DaemonUpdate): DaemonStep {
+  const { current, old } = node;
+  if (node.eligibility === "unwanted") return "deleteAll";
+  if (current !== "absent" && old !== "absent") return current === "available" ? "deleteOld" : "busy";
+  if (node.eligibility === "kept") return "rest";
+  if (current !== "absent") return current === "available" ? "rest" : "busy";
+  if (old === "absent") return node.isOccupied && update !== "surge" ? "busy" : "create";
+  if (update === "onDelete") return "rest";
+  // Replacing a pod that serves nobody costs no availability.
+  if (old === "unavailable") return update === "surge" ? "create" : "deleteOld";
+  return "queued";
+}

@@ -1,0 +1,42 @@
+import type { JobSettings } from "../../scenario/objects/workload.js";
+
+export interface JobCounts {
+  readonly active: number;
+  readonly succeeded: number;
+  readonly failed: number;
+  /** Summed over its active pods, and 0 unless they restart `OnFailure`. */
+  readonly restarts: number;
+  /** Since it started or was last resumed. */
+  readonly activeForMs: number;
+}
+
+export interface JobOutcome {
+  readonly event: "JobComplete" | "JobFailed";
+  readonly reason: string;
+  readonly message: string;
+}
+
+const COMPLETE: JobOutcome = { event: "JobComplete", reason: "Completed", message: "Job completed" };
+const OUT_OF_RETRIES: JobOutcome = {
+  event: "JobFailed",
+  reason: "BackoffLimitExceeded",
+  message: "Job has reached the specified backoff limit",
+};
+const OUT_OF_TIME: JobOutcome = {
+  event: "JobFailed",
+  reason: "DeadlineExceeded",
+  message: "Job was active longer than specified deadline",
+};
+
+/** Undefined while the Job goes on. Failure is looked at first. */
+export function jobOutcome(job: JobSettings, counts: JobCounts): JobOutcome | undefined {
+  if (counts.failed > job.backoffLimit || counts.restarts >= Math.max(1, job.backoffLimit)) return OUT_OF_RETRIES;
+  if (counts.activeForMs >= (job.activeDeadlineMs ?? Infinity)) return OUT_OF_TIME;
+  return counts.active === 0 && counts.succeeded >= (job.completions ?? 1) ? COMPLETE : undefined;
+}
+
+export function jobPodsWanted(job: JobSettings, { active, succeeded }: JobCounts): number {
+  if (job.isSuspended) return 0;
+  if (job.completions === undefined) return succeeded > 0 ? active : job.parallelism;
+  return Math.max(0, Math.min(job.parallelism, job.completions - succeeded));
+}

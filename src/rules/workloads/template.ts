@@ -1,0 +1,22 @@
+import type { PodSpec } from "../../scenario/objects/pod.js";
+import { compareText } from "../../units/order.js";
+
+/** What the program consumes is not written in a manifest, so changing it rolls nothing out. */
+const OUTSIDE_TEMPLATE = new Set(["usage", "measured"]);
+
+function canonical(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(canonical);
+  // A quantity counts by its amount: 1Gi and 1024Mi are the same.
+  if ("nanos" in value) return String(value.nanos);
+  const entries: [string, unknown][] =
+    value instanceof Map
+      ? [...value]
+      : Object.entries(value).filter(([key, field]) => field !== undefined && !OUTSIDE_TEMPLATE.has(key));
+  return entries.sort(([a], [b]) => compareText(a, b)).map(([key, field]) => [key, canonical(field)]);
+}
+
+/** Whether a controller would see no change. Behaviour such as `startup` counts: it stands for the image. */
+export function isSameTemplate(a: PodSpec, b: PodSpec): boolean {
+  return a === b || JSON.stringify(canonical(a)) === JSON.stringify(canonical(b));
+}
