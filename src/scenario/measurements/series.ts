@@ -26,11 +26,9 @@ export interface Series {
   readonly trace: Trace;
 }
 
-/** What a node used outside its pods. */
-export interface SystemUse {
+/** What a node used outside its pods, in cores and bytes. */
+export interface SystemUse extends Readonly<Partial<Record<MeasuredResource, number>>> {
   readonly node: string;
-  readonly cpuCores?: number;
-  readonly memoryBytes?: number;
 }
 
 /** One file of measured usage. */
@@ -39,7 +37,17 @@ export interface Measurement {
   /** One instant, which holds for the whole run. Each series then has a single point, at time 0. */
   readonly isSnapshot: boolean;
   readonly series: readonly Series[];
-  readonly systems: readonly SystemUse[];
-  /** What the reader had to assume, as sentences. */
-  readonly notes: readonly string[];
+  /** Only in a kubelet's statistics, which cover the pods of that one node. */
+  readonly system?: SystemUse;
+  /** When its time 0 was, if its times are dates. */
+  readonly zeroEpochMs?: number;
+}
+
+export function instantSeries(
+  label: string,
+  subjects: readonly Subject[],
+  resource: MeasuredResource,
+  value: number,
+): Series {
+  return { label, subjects, resource, trace: { timesMs: [0], values: [value] } };
 }

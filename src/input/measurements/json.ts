@@ -1,0 +1,33 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+/** A title such as `[prod] traffic` also opens with a bracket. */
+export function looksLikeJson(text: string): boolean {
+  return /^\s*(?:\{\s*["}]|\[\s*[[{\]])/.test(text);
+}
+
+/** The parser's own message is left out: it quotes the file, which may hold secrets. */
+export function parseJson(text: string, file: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = Number(/at position (\d+)/.exec(String(error))?.[1] ?? text.trimEnd().length);
+    const lines = text.slice(0, position).split("\n");
+    const span = { file, line: lines.length, column: lines[lines.length - 1].length + 1 };
+    return fail("data-format", "This is not valid JSON.", span, "It may be cut short or edited. Export it again.");
+  }
+}
+
+/** These three take whatever lies at a path, and give nothing where the shape is another. */
+export function objectOf(value: unknown): JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as JsonObject) : {};
+}
+
+export function objectsOf(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.map(objectOf) : [];
+}
+
+export function stringOf(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}

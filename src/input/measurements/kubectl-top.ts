@@ -1,0 +1,99 @@
+import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import { instantSeries, type MeasuredResource, type Series, type Subject } from "../../scenario/measurements/series.js";
+import { parseQuantity, toMillis, toUnits } from "../../units/quantity.js";
+import { quoted, startOf } from "./context.js";
+
+interface Line {
+  readonly words: readonly string[];
+  readonly span: Span;
+}
+
+const CPU_HEADING = /^CPU\(cores\)$/i;
+const NAME = /^[a-z0-9][a-z0-9._-]*$/i;
+const MILLICORES = /^\d+m$/;
+const BYTES = /^\d+[KMG]i$/;
+/** The rule and totals of `--sum`, kubectl's warnings, and what comes along when a terminal is copied. */
+const ASIDE = /^(?:[_\s]+$|\d+m\s+\d+Mi\b|[$#]|```|[WI]\d{4} |Warning:)/;
+const LINES_LOOKED_AT = 20;
+const COMMAND = "Save the output of kubectl top pods -A --containers.";
+
+function linesOf(text: string, file: string, most?: number): Line[] {
+  return text.split("\n", most).flatMap((excerpt, index) => {
+    const content = excerpt.trim();
+    if (content === "" || ASIDE.test(content)) return [];
+    return { words: content.split(/\s+/), span: { file, line: index + 1, column: 1, length: excerpt.length, excerpt } };
+  });
+}
+
+function isHeader({ words }: Line): boolean {
+  return words.some((word) => CPU_HEADING.test(word)) && words.some((word) => /^NAME$/i.test(word));
+}
+
+/** With `--no-headers`, the names are whatever comes before the CPU. */
+function nameCountOf({ words }: Line): number {
+  const count = words.findIndex(
+    (word, index) => MILLICORES.test(word) && BYTES.test(words[index + 1]?.replace(/^\d+%$/, "0Mi") ?? ""),
+  );
+  return count <= 3 && words.slice(0, count).every((word) => NAME.test(word)) && /^[a-z]|-[a-z]/.test(words[0])
+    ? count
+    : -1;
+}
+
+export function looksLikeTop(text: string): boolean {
+  return linesOf(text, "", LINES_LOOKED_AT).some((line) => isHeader(line) || nameCountOf(line) > 0);
+}
+
+function subjectsOf([a, b, c]: readonly string[], headings: readonly string[] | undefined): Subject[] {
+  if (b === undefined) return [{ pod: a }];
+  if (c !== undefined) return [{ namespace: a, pod: b, container: c }];
+  const [inNamespace, ofContainer] = [
+    { namespace: a, pod: b },
+    { pod: a, container: b },
+  ];
+  if (headings === undefined) return [inNamespace, ofContainer];
+  return [headings[0].toUpperCase() === "NAMESPACE" ? inNamespace : ofContainer];
+}
+
+function amountOf(word: string, resource: MeasuredResource, span: Span): number {
+  const quantity = /^\d{1,15}(?:\.\d+)?(?:[nmkMG]|[KMGT]i)?$/.test(word) ? parseQuantity(word) : undefined;
+  if (quantity && resource === "cpu" && !/[kMGi]$/.test(word)) return toMillis(quantity) / 1000;
+  // kubectl always prints the unit, so a bare number is a line that was cut short.
+  if (quantity && resource === "memory" && /^0$|[kMGi]$/.test(word)) return toUnits(quantity);
+  const wanted = resource === "cpu" ? "CPU, such as 250m" : "memory, such as 512Mi";
+  return fail("data-cell", `${quoted(word)} in row ${span.line} is not an amount of ${wanted}.`, span);
+}
+
+function readLine(line: Line, header: Line | undefined, nameCount: number): Series[] {
+  const { words, span } = line;
+  if (words.some((word) => /^\d+%$/.test(word))) fail("data-format", "These are nodes, not pods.", span, COMMAND);
+  const names = words.slice(0, nameCount);
+  const fits = header ? words.length === header.words.length : nameCountOf(line) === nameCount;
+  if (!fits || nameCount < 1 || nameCount > 3 || !names.every((name) => NAME.test(name))) {
+    fail(
+      "data-format",
+      `Row ${span.line} is not a pod's names, CPU and memory, as kubectl top prints them.`,
+      span,
+      COMMAND,
+    );
+  }
+  const subjects = subjectsOf(names, header?.words);
+  return (["cpu", "memory"] as const).map((resource, index) =>
+    instantSeries(names.join("/"), subjects, resource, amountOf(words[nameCount + index] ?? "", resource, span)),
+  );
+}
+
+/** `kubectl top pods`, with or without `-A`, `--containers`, `--no-headers`, `--sum` and `--show-swap`. */
+export function readTop(text: string, file: string): Series[] {
+  const lines = linesOf(text, file);
+  const firstAt = lines.findIndex((line) => isHeader(line) || nameCountOf(line) > 0);
+  // A title may stand above a header. Without one, every line must be a pod's.
+  const rows = firstAt >= 0 && isHeader(lines[firstAt]) ? lines.slice(firstAt) : lines;
+  let header: Line | undefined;
+  let nameCount = firstAt < 0 ? 0 : nameCountOf(lines[firstAt]);
+  const series = rows.flatMap((line) => {
+    if (!isHeader(line)) return readLine(line, header, nameCount);
+    [header, nameCount] = [line, line.words.findIndex((word) => CPU_HEADING.test(word))];
+    return [];
+  });
+  return series.length > 0 ? series : fail("data-format", `${file} lists no pods.`, startOf(file), COMMAND);
+}

@@ -1,0 +1,124 @@
+import { getLocale, parseNumber } from "numfmt";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { quoted } from "./context.js";
+import { type Cell, cellAt, type Grid, spanOfCell } from "./grid.js";
+import { firstDifference, readWhileFitting } from "./readings.js";
+import { inBaseUnits, NO_UNIT, parseUnit, type Unit } from "./units.js";
+
+type DecimalMark = "." | ",";
+
+interface Amount {
+  /** Digits and marks, still to be read, unless there can be no doubt about them. */
+  readonly digits: string | number;
+  readonly unit: Unit;
+}
+
+export interface NumberColumn {
+  /** One for each row, in base units. NaN where the row has none. */
+  readonly values: readonly number[];
+  readonly kind: Unit["kind"];
+  /** The rows that say `NaN`, `n/a` or the like. */
+  readonly skippedRows: readonly number[];
+}
+
+const NO_VALUE = /^(?:nan|null|none|undefined|#?n\/?a|no data|[-–—])$/i;
+const AMOUNT = /^([+-]?[.,]?\d[\d.,]{0,80}(?:e[+-]?\d{1,3})?) ?(\D.{0,20})?$/i;
+const SPACE_IN_THOUSANDS = /(?<=\d)[ '’](?=\d{3}(?!\d))/g;
+const BLANK: Amount = { digits: Number.NaN, unit: NO_UNIT };
+
+/** Like a spreadsheet, the parser would take `1,2345` for 12345, so a thousands mark must stand before three digits. */
+const STYLES = {
+  ".": { locale: "en", sound: /^[+-]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:[.e][^,]*)?$/i },
+  ",": { locale: "de", sound: /^[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:[,e][^.]*)?$/i },
+} as const;
+
+function amountOf(cell: Cell): Amount | undefined {
+  if (typeof cell === "number" || /^\d{1,30}$/.test(cell)) return { digits: Number(cell), unit: NO_UNIT };
+  if (cell === "" || NO_VALUE.test(cell)) return BLANK;
+  const parts = AMOUNT.exec(cell.normalize("NFKC").replace("−", "-").replace(SPACE_IN_THOUSANDS, ""));
+  const unit = parts && parseUnit(parts[2] ?? "");
+  return parts && unit ? { digits: parts[1], unit } : undefined;
+}
+
+function readDigits(amount: Amount | undefined, mark: DecimalMark): number | undefined {
+  if (typeof amount?.digits !== "string") return amount?.digits;
+  const { locale, sound } = STYLES[mark];
+  const value = sound.test(amount.digits) ? parseNumber(amount.digits, { locale })?.value : undefined;
+  return Number.isFinite(value) ? value : undefined;
+}
+
+/** The marks with which the cell is a number. */
+function marksOf(cell: Cell): DecimalMark[] {
+  const amount = amountOf(cell);
+  return amount === BLANK ? [] : ([".", ","] as const).filter((mark) => readDigits(amount, mark) !== undefined);
+}
+
+export function isNumber(cell: Cell): boolean {
+  return marksOf(cell).length > 0;
+}
+
+const marksOfGrids = new WeakMap<Grid, Set<DecimalMark>>();
+
+/** One writer uses one mark, so `0,5` anywhere in the table says what `1,234` means. */
+function markOfOtherCells(grid: Grid): DecimalMark | undefined {
+  const proven = marksOfGrids.get(grid) ?? new Set<DecimalMark>();
+  if (!marksOfGrids.has(grid)) {
+    for (const { cells } of grid.rows)
+      for (const marks of cells.map(marksOf)) if (marks.length === 1) proven.add(marks[0]);
+    marksOfGrids.set(grid, proven);
+  }
+  return proven.size === 1 ? [...proven][0] : undefined;
+}
+
+function failAtCell(grid: Grid, column: number, index: number): never {
+  const row = grid.rows[index];
+  const cell = cellAt(row, column);
+  const [message, advice] = isNumber(cell)
+    ? ["has another decimal mark than the rows above it", "Write the whole column one way."]
+    : ["is not a number", "Correct it, or empty the cell to skip it. A unit such as MiB, GB or m may follow a number."];
+  return fail(
+    "data-cell",
+    `${quoted(String(cell))} in row ${row.line} ${message}.`,
+    spanOfCell(grid.file, row, column),
+    advice,
+  );
+}
+
+function readColumn(grid: Grid, column: number, amounts: readonly (Amount | undefined)[], locale?: string): number[] {
+  const [point, comma] = ([".", ","] as const).map((mark) => readWhileFitting(amounts, (it) => readDigits(it, mark)));
+  const fitting = point.length >= comma.length ? point : comma;
+  if (fitting.length < amounts.length) failAtCell(grid, column, fitting.length);
+  const index = point.length === comma.length ? firstDifference(point, comma) : -1;
+  if (index < 0) return fitting;
+  const row = grid.rows[index];
+  const cell = String(cellAt(row, column));
+  // Where commas part the cells, a point is the decimal mark: that is every program's plain CSV.
+  const isPlain = grid.separator === "," && !cell.includes(",");
+  const mark =
+    locale === undefined ? (markOfOtherCells(grid) ?? (isPlain ? "." : undefined)) : getLocale(locale)?.decimal;
+  if (mark !== undefined) return mark === "," ? comma : point;
+  return fail(
+    "data-ambiguous",
+    `${quoted(cell)} in row ${row.line} may be ${point[index]} or ${comma[index]}, and no other cell settles it.`,
+    spanOfCell(grid.file, row, column),
+    `Add locale: "en" for ${point[index]}, or locale: "es" for ${comma[index]}.`,
+  );
+}
+
+/** Reads a column as a whole, so that one clear cell settles the doubtful ones. `unit` is for cells with none. */
+export function readNumbers(grid: Grid, column: number, unit: Unit, locale?: string): NumberColumn {
+  const amounts = grid.rows.map((row) => amountOf(cellAt(row, column)));
+  const units = amounts.map((amount) => (amount === undefined || amount.unit === NO_UNIT ? unit : amount.unit));
+  const values = readColumn(grid, column, amounts, locale).map((value, index) => inBaseUnits(value, units[index]));
+  const kind = units.find((it) => it.kind !== undefined)?.kind;
+  const odd = units.findIndex((it, index) => (it.kind ?? kind) !== kind || Math.abs(values[index]) === Infinity);
+  if (odd >= 0) {
+    const row = grid.rows[odd];
+    const message = `${quoted(String(cellAt(row, column)))} in row ${row.line} does not measure what the rows above it do.`;
+    fail("data-cell", message, spanOfCell(grid.file, row, column));
+  }
+  const skippedRows = amounts.flatMap((it, index) =>
+    it === BLANK && cellAt(grid.rows[index], column) !== "" ? index : [],
+  );
+  return { values, kind, skippedRows };
+}

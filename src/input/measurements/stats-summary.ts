@@ -1,0 +1,74 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { instantSeries, type Series, type Subject, type SystemUse } from "../../scenario/measurements/series.js";
+import { divideWhole } from "../../scenario/measurements/shares.js";
+import { startOf } from "./context.js";
+import { type JsonObject, objectOf, objectsOf, stringOf } from "./json.js";
+
+const NANOCORES_PER_CORE = 1e9;
+
+export function isStatsSummary(document: unknown): boolean {
+  return stringOf(objectOf(objectOf(document).node).nodeName) !== undefined;
+}
+
+/** A kubelet leaves out what it has not measured yet. */
+function figureOf(stats: unknown, key: string, file: string): number | undefined {
+  const figure = objectOf(stats)[key] ?? undefined;
+  if (figure === undefined || (typeof figure === "number" && figure >= 0 && figure < 2 ** 53)) return figure;
+  return fail(
+    "data-cell",
+    `A ${key} in ${file} is not an amount.`,
+    startOf(file),
+    "Save the kubelet's answer unedited.",
+  );
+}
+
+const bytesOf = (stats: JsonObject, file: string): number | undefined =>
+  figureOf(stats.memory, "workingSetBytes", file);
+const nanocoresOf = (stats: JsonObject, file: string): number | undefined =>
+  figureOf(stats.cpu, "usageNanoCores", file);
+
+function seriesOf(subject: Subject, bytes: number | undefined, nanocores: number | undefined): Series[] {
+  const label = [subject.namespace, subject.pod, subject.container].filter(Boolean).join("/");
+  return [
+    ...(nanocores === undefined ? [] : [instantSeries(label, [subject], "cpu", nanocores / NANOCORES_PER_CORE)]),
+    ...(bytes === undefined ? [] : [instantSeries(label, [subject], "memory", bytes)]),
+  ];
+}
+
+/** The kubelet ranks a pod by its own working set, which also holds the pause process, so its containers share that. */
+function readPod(pod: JsonObject, file: string): Series[] {
+  const { name, namespace } = objectOf(pod.podRef);
+  const subject = { namespace: stringOf(namespace), pod: stringOf(name) ?? "" };
+  const containers = objectsOf(pod.containers);
+  const [podBytes, ownBytes] = [bytesOf(pod, file), containers.map((container) => bytesOf(container, file))];
+  if (!ownBytes.some(Boolean)) return seriesOf(subject, podBytes, nanocoresOf(pod, file));
+  const shares =
+    podBytes === undefined
+      ? ownBytes
+      : divideWhole(
+          podBytes,
+          ownBytes.map((bytes) => bytes ?? 0),
+        );
+  return containers.flatMap((container, index) => {
+    const bytes = ownBytes[index] === undefined ? undefined : shares[index];
+    return seriesOf({ ...subject, container: stringOf(container.name) }, bytes, nanocoresOf(container, file));
+  });
+}
+
+/** A kubelet's `/stats/summary`. Whatever the node used beyond its pods is its `system`. */
+export function readStatsSummary(document: unknown, file: string): { series: Series[]; system: SystemUse } {
+  const node = objectOf(objectOf(document).node);
+  const series = objectsOf(objectOf(document).pods).flatMap((pod) => readPod(pod, file));
+  const beyondPods = (resource: Series["resource"], whole: number): number =>
+    Math.max(
+      0,
+      series.reduce((rest, it) => rest - (it.resource === resource ? it.trace.values[0] : 0), whole),
+    );
+  const [bytes, nanocores] = [bytesOf(node, file), nanocoresOf(node, file)];
+  const system = {
+    node: stringOf(node.nodeName) ?? "",
+    memory: bytes === undefined ? undefined : beyondPods("memory", bytes),
+    cpu: nanocores === undefined ? undefined : beyondPods("cpu", nanocores / NANOCORES_PER_CORE),
+  };
+  return { series, system };
+}

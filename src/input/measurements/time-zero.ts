@@ -1,0 +1,77 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { traceReader } from "../../scenario/measurements/curves.js";
+import type { Trace } from "../../scenario/measurements/series.js";
+import { LocalClock, parseDateTime } from "../../units/calendar.js";
+import { formatDuration, MINUTE_MS, parseDuration } from "../../units/duration.js";
+import { toNumber } from "../../units/rational.js";
+import { quoted, type ReadContext } from "./context.js";
+
+/** A series on its file's own clock. */
+export type Points = Trace;
+
+/** The times that a file covers. */
+export interface Extent {
+  readonly file: string;
+  readonly firstMs: number;
+  readonly lastMs: number;
+  readonly isDated: boolean;
+}
+
+function warnOfTimeOfDay({ file, firstMs }: Extent, { calendar, report, span }: ReadContext): void {
+  if (!calendar) return;
+  const clock = new LocalClock(calendar);
+  const sinceStartMs = firstMs - calendar.startEpochMs;
+  if (Math.abs(clock.timeOfDayMs(sinceStartMs) - clock.timeOfDayMs(0)) < MINUTE_MS) return;
+  const [first, start] = [clock.text(sinceStartMs), clock.text(0).slice(11, 16)];
+  report.warn(
+    "data-time-of-day",
+    `${file} begins at ${first.slice(11, 16)} and the scenario at ${start}, so its daily peaks come at other hours.`,
+    span,
+    `Use from to begin at a row of ${start}. Its first row is at ${first}.`,
+  );
+}
+
+function parseFrom(from: string, { file, firstMs, isDated }: Extent, { span, timeZone }: ReadContext): number {
+  const duration = parseDuration(from);
+  if (duration) return (isDated ? firstMs : 0) + Math.round(toNumber(duration));
+  if (!isDated)
+    fail(
+      "data-choice",
+      `${file} has no dates to find ${quoted(from)} among.`,
+      span,
+      'Give a duration, as in from: "2h".',
+    );
+  const epochMs = parseDateTime(from, timeZone);
+  if (typeof epochMs === "number") return epochMs;
+  if (epochMs === "malformed")
+    fail("bad-value", `${quoted(from)} is not a date and time.`, span, 'Write it as "2025-08-14T00:00".');
+  return fail(
+    "bad-value",
+    `The clocks of ${timeZone} skip or repeat ${quoted(from)}.`,
+    span,
+    "Add its offset, as in +02:00.",
+  );
+}
+
+/** The instant of the file that is the scenario's time 0: its first row, or `from`. */
+export function timeZeroOf(extent: Extent, from: string | undefined, context: ReadContext): number {
+  const { file, firstMs, lastMs, isDated } = extent;
+  if (from === undefined) {
+    if (isDated) warnOfTimeOfDay(extent, context);
+    return firstMs;
+  }
+  const zeroMs = parseFrom(from, extent, context);
+  if (zeroMs >= firstMs && zeroMs <= lastMs) return zeroMs;
+  const clock = new LocalClock({ startEpochMs: 0, timeZone: context.timeZone });
+  const [first, last] = [firstMs, lastMs].map((timeMs) => (isDated ? clock.text(timeMs) : formatDuration(timeMs)));
+  return fail("data-choice", `${quoted(from)} is outside ${file}, which runs from ${first} to ${last}.`, context.span);
+}
+
+/** What comes from time 0 on. A line that crosses it is cut there. */
+export function traceFrom(points: Points, zeroMs: number): Trace {
+  const at = points.timesMs.findIndex((timeMs) => timeMs >= zeroMs);
+  if (at < 0) return { timesMs: [], values: [] };
+  const [timesMs, values] = [points.timesMs.slice(at).map((timeMs) => timeMs - zeroMs), points.values.slice(at)];
+  if (at === 0 || timesMs[0] === 0) return { timesMs, values };
+  return { timesMs: [0, ...timesMs], values: [traceReader(points)(zeroMs), ...values] };
+}

@@ -1,0 +1,88 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { quoted, type ReadContext } from "./context.js";
+import { cellAt, type Row, spanOfCell } from "./grid.js";
+import type { Column, Table } from "./layout.js";
+import { instantFinder } from "./local-time.js";
+import { readNumbers } from "./numbers.js";
+import type { Extent, Points } from "./time-zero.js";
+import { type Moment, readMoments } from "./times.js";
+import type { Unit } from "./units.js";
+
+/** A table whose rows are in order of time. */
+export interface TimedTable extends Table {
+  readonly timesMs: readonly number[];
+  /** The times count from 1970, not from the start of the recording. */
+  readonly isDated: boolean;
+}
+
+function isNewestFirst(moments: readonly Moment[]): boolean {
+  const trend = moments.reduce((sum, { ms }, index) => sum + Math.sign(ms - (moments[index - 1]?.ms ?? ms)), 0);
+  return trend < 0;
+}
+
+function describe(table: Table, row: Row): string {
+  return `row ${row.line} (${quoted(String(cellAt(row, table.time.index)))})`;
+}
+
+function failAtOrder(table: Table, pair: readonly Row[], isRepeat: boolean): never {
+  const [above, below] = pair.toSorted((a, b) => a.line - b.line);
+  const span = spanOfCell(table.file, below, table.time.index);
+  if (isRepeat) {
+    const message = `Time stands still: ${describe(table, below)} has the time of row ${above.line}, and other values.`;
+    return fail("data-order", message, span, "Keep one row for each time, and give each series a column.");
+  }
+  const turn = above === pair[0] ? "runs backwards" : "runs forwards in a file that has its newest row first";
+  const message = `Time ${turn}: ${describe(table, below)} follows ${describe(table, above)}.`;
+  return fail("data-order", message, span, "Sort the rows by time, or keep only one of the recordings in the file.");
+}
+
+function failAtSkippedHour(table: Table, row: Row, timeZone: string): never {
+  const message = `The time of ${describe(table, row)} does not exist in ${timeZone}, where the clocks went forward.`;
+  const advice = "Export the times with their zone, or give the scenario the timezone that they are in.";
+  return fail("data-cell", message, spanOfCell(table.file, row, table.time.index), advice);
+}
+
+/** In the hour that the clocks repeat, the order of the rows says which pass is meant. */
+export function inOrderOfTime(table: Table, timeZone: string, locale?: string): TimedTable {
+  const moments = readMoments(table, table.time, locale);
+  const order = isNewestFirst(moments) ? [...moments.keys()].reverse() : moments.keys();
+  const instantsOf = instantFinder(timeZone);
+  const [rows, timesMs]: [Row[], number[]] = [[], []];
+  for (const index of order) {
+    const [row, { ms, since }] = [table.rows[index], moments[index]];
+    const [lastRow, lastMs] = [rows[rows.length - 1], timesMs.at(-1) ?? -Infinity];
+    const instants = since === "wall" ? instantsOf(ms) : [ms];
+    if (instants.length === 0) failAtSkippedHour(table, row, timeZone);
+    const timeMs = instants.find((instant) => instant > lastMs);
+    if (timeMs === undefined) {
+      const isRepeat = instants.includes(lastMs);
+      if (isRepeat && row.cells.every((cell, at) => cell === lastRow.cells[at])) continue;
+      failAtOrder(table, [lastRow, row], isRepeat);
+    }
+    rows.push(row);
+    timesMs.push(timeMs);
+  }
+  return { ...table, rows, timesMs, isDated: moments[0]?.since !== "start" };
+}
+
+/** The filled cells of a column. */
+export function pointsOf(
+  table: TimedTable,
+  column: Column,
+  { report }: ReadContext,
+  locale?: string,
+): Points & { readonly kind: Unit["kind"] } {
+  const { values, kind, skippedRows } = readNumbers(table, column.index, column.unit, locale);
+  if (skippedRows.length > 0) {
+    const row = table.rows[skippedRows[0]];
+    const more = skippedRows.length > 1 ? `, with ${skippedRows.length - 1} more in its column` : "";
+    const message = `${quoted(String(cellAt(row, column.index)))} in row ${row.line} is no value, and was skipped${more}.`;
+    report.warn("data-skipped", message, spanOfCell(table.file, row, column.index));
+  }
+  const isFilled = (_: number, index: number): boolean => !Number.isNaN(values[index]);
+  return { timesMs: table.timesMs.filter(isFilled), values: values.filter(isFilled), kind };
+}
+
+export function extentOf({ file, timesMs, isDated }: TimedTable): Extent {
+  return { file, firstMs: timesMs[0], lastMs: timesMs[timesMs.length - 1], isDated };
+}

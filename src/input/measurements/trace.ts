@@ -1,0 +1,141 @@
+import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import type { Trace } from "../../scenario/measurements/series.js";
+import type { SourceFile } from "../files.js";
+import { dataText, type FileOptions, quoted, type ReadContext } from "./context.js";
+import { cellAt, isWorkbook, readGrid } from "./grid.js";
+import { looksLikeJson, parseJson } from "./json.js";
+import { labelsOfName, labelsText, parseMatch, satisfies } from "./labels.js";
+import { type Column, holdsTable, type Table, tableOf } from "./layout.js";
+import { isNumber } from "./numbers.js";
+import {
+  counterName,
+  type PrometheusAnswer,
+  type PrometheusSeries,
+  readPrometheus,
+  warnOfSkipped,
+} from "./prometheus.js";
+import { checkLocale } from "./readings.js";
+import { type Extent, type Points, timeZeroOf, traceFrom } from "./time-zero.js";
+import { extentOf, inOrderOfTime, pointsOf } from "./timed-table.js";
+import { splitBrackets } from "./units.js";
+
+export type { ReadContext } from "./context.js";
+
+export interface TraceOptions extends FileOptions {
+  readonly column?: string;
+  readonly match?: string;
+}
+
+const MOST_EXAMPLES = 3;
+
+function plainName(name: string): string {
+  return name.normalize("NFKC").trim().replace(/\s+/g, " ").toLowerCase();
+}
+
+function namedColumn({ file, columns }: Table, wanted: string, span: Span): Column {
+  const exact = columns.filter(({ name }) => plainName(name) === plainName(wanted));
+  const found =
+    exact.length > 0 ? exact : columns.filter(({ name }) => plainName(splitBrackets(name)[0]) === plainName(wanted));
+  if (found.length === 1) return found[0];
+  if (found.length > 1)
+    fail("data-choice", `${file} has ${found.length} columns called ${quoted(wanted)}.`, span, "Rename one.");
+  const names = columns.map(({ name }) => name);
+  const advice = names.some((name) => name.includes("\ufffd"))
+    ? 'Its header is not UTF-8. Say what it is, as in encoding: "windows-1252".'
+    : suggest(wanted, names);
+  return fail("data-choice", `${file} has no column of values called ${quoted(wanted)}.`, span, advice);
+}
+
+function onlyColumn({ file, columns, rows }: Table, span: Span): Column {
+  const numeric =
+    columns.length === 1 ? columns : columns.filter(({ index }) => rows.some((row) => isNumber(cellAt(row, index))));
+  if (numeric.length === 1) return numeric[0];
+  if (numeric.length === 0) fail("data-choice", `${file} has no column of numbers beside its times.`, span);
+  const names = numeric.slice(0, MOST_EXAMPLES).map(({ name }) => quoted(name));
+  const list = `${names.join(", ")}${numeric.length > names.length ? ", …" : "."}`;
+  return fail(
+    "data-choice",
+    `${file} has ${numeric.length} columns of numbers: ${list}`,
+    span,
+    `Choose one, as in column: ${names[0]}.`,
+  );
+}
+
+/** Keeps the columns whose names carry those labels; or else, where labels are columns, the rows that have them. */
+function matching(table: Table, match: string, span: Span): Table {
+  const matchers = parseMatch(match, span);
+  const columns = table.columns.filter(({ name }) => {
+    const labels = labelsOfName(name);
+    return labels && satisfies(matchers, (label) => labels.get(label));
+  });
+  if (columns.length > 0) return { ...table, columns };
+  const indexes = new Map(matchers.map(({ label }) => [label, namedColumn(table, label, span).index]));
+  const rows = table.rows.filter((row) => satisfies(matchers, (label) => String(cellAt(row, indexes.get(label) ?? 0))));
+  if (rows.length === 0) fail("data-choice", `No row of ${table.file} matches ${quoted(match)}.`, span);
+  return { ...table, rows, columns: table.columns.filter(({ index }) => ![...indexes.values()].includes(index)) };
+}
+
+async function fromTable(file: SourceFile, options: TraceOptions, context: ReadContext): Promise<[Points, Extent]> {
+  const { span, timeZone } = context;
+  const whole = tableOf(await readGrid(file, options, span, holdsTable));
+  const table = options.match === undefined ? whole : matching(whole, options.match, span);
+  const column = options.column === undefined ? onlyColumn(table, span) : namedColumn(table, options.column, span);
+  const timed = inOrderOfTime(table, timeZone, options.locale);
+  return [pointsOf(timed, column, context, options.locale), extentOf(timed)];
+}
+
+/** Only the labels that tell the series apart. */
+function exampleMatches(series: readonly PrometheusSeries[]): string {
+  const differs = (label: string, value: string): boolean => series.some(({ labels }) => labels.get(label) !== value);
+  const examples = series.slice(0, MOST_EXAMPLES).map(({ labels }) => {
+    const telling = [...labels].filter(([label, value]) => series.length === 1 || differs(label, value));
+    return `match: "${labelsText(new Map(telling))}"`;
+  });
+  return examples.join(" or ");
+}
+
+function onlySeries({ file, series }: PrometheusAnswer, match: string | undefined, span: Span): PrometheusSeries {
+  const matchers = parseMatch(match ?? "", span);
+  const found = series.filter(({ labels }) => satisfies(matchers, (label) => labels.get(label)));
+  if (found.length === 1) return found[0];
+  if (found.length === 0) {
+    fail("data-choice", `No series in ${file} matches ${quoted(match ?? "")}.`, span, `Try ${exampleMatches(series)}.`);
+  }
+  const message = `${file} has ${found.length} series${match === undefined ? "" : ` that match ${quoted(match)}`}, and a trace is one.`;
+  return fail("data-choice", message, span, `Add them up in the query, or choose one, as in ${exampleMatches(found)}.`);
+}
+
+function fromPrometheus(file: string, text: string, options: TraceOptions, context: ReadContext): [Points, Extent] {
+  const { span, report } = context;
+  const answer = readPrometheus(parseJson(text, file), file);
+  if (answer.isInstant)
+    fail("data-format", `${file} holds one instant, not a range.`, span, "Ask Prometheus for query_range.");
+  if (options.column !== undefined) {
+    fail(
+      "data-choice",
+      `${file} holds series from Prometheus, not columns.`,
+      span,
+      'Choose one by label, as in match: "app=api".',
+    );
+  }
+  const series = onlySeries(answer, options.match, span);
+  warnOfSkipped([series], file, context);
+  const counter = counterName(series.labels);
+  if (counter)
+    report.warn("data-doubtful", `${counter} is a counter, which only ever grows.`, span, "Query its rate().");
+  return [series, answer];
+}
+
+/** One series out of a CSV file, a workbook or an answer from Prometheus. */
+export async function readTrace(file: SourceFile, options: TraceOptions, context: ReadContext): Promise<Trace> {
+  checkLocale(options.locale, context.span);
+  const text = isWorkbook(file) ? "" : dataText(file, options.encoding, context.span);
+  const [points, extent] = looksLikeJson(text)
+    ? fromPrometheus(file.name, text, options, context)
+    : await fromTable(file, options, context);
+  const trace = traceFrom(points, timeZeroOf(extent, options.from, context));
+  if (trace.values.length > 0) return trace;
+  const when = options.from === undefined ? "" : ` from ${quoted(options.from)} on`;
+  return fail("data-choice", `That series of ${file.name} has no values${when}.`, context.span);
+}

@@ -1,0 +1,51 @@
+import xbytes from "xbytes";
+import type { MeasuredResource } from "../../scenario/measurements/series.js";
+import { parseQuantity } from "../../units/quantity.js";
+
+export interface Unit {
+  /** Base units in one of it. */
+  readonly factor: number;
+  /** What it can measure, where the unit tells. */
+  readonly kind?: MeasuredResource | "share" | "rate";
+}
+
+export const NO_UNIT: Unit = { factor: 1 };
+
+const SPELLED_OUT: readonly (readonly [RegExp, Unit])[] = [
+  [/^%$/, { factor: 0.01, kind: "share" }],
+  [/^bytes?$/i, { factor: 1, kind: "memory" }],
+  [/^(?:cores?|v?cpus?)$/i, { factor: 1, kind: "cpu" }],
+  [/^(?:m|m[cC]ores?|mCPU|[mM]illicores?)$/, { factor: 1e-3, kind: "cpu" }],
+  [/^(?:n|nanocores?)$/, { factor: 1e-9, kind: "cpu" }],
+  // Grafana's short numbers.
+  [/^K$/, { factor: 1e3 }],
+  [/^Mil$/, { factor: 1e6 }],
+  [/^Bil$/, { factor: 1e9 }],
+];
+const PER_SECOND = /^([kKM]?) ?(?:(?:req|requests|ops|c)?\/s|[rq]ps|reqps)$/;
+
+/** A unit as Kubernetes, Grafana or a person writes it. */
+export function parseUnit(text: string): Unit | undefined {
+  if (text === "") return NO_UNIT;
+  const spelled = SPELLED_OUT.find(([pattern]) => pattern.test(text));
+  if (spelled) return spelled[1];
+  const rate = PER_SECOND.exec(text);
+  if (rate) return { factor: parseUnit(rate[1])?.factor ?? 1, kind: "rate" };
+  if (/^[kmgtp]?i?b$/i.test(text)) {
+    const factor = xbytes.parseSize(`1 ${text}`, { bits: false });
+    return factor ? { factor, kind: "memory" } : undefined;
+  }
+  const quantity = /^[a-z]+$/i.test(text) ? parseQuantity(`1${text}`) : undefined;
+  return quantity && { factor: Number(quantity.nanos) / 1e9, kind: text.endsWith("i") ? "memory" : undefined };
+}
+
+/** Parts `memory (MiB)` or `pod [B]` into the name and what stands in the brackets. */
+export function splitBrackets(name: string): [name: string, inBrackets: string] {
+  const parts = /[([]([^()[\]]*)[)\]]$/.exec(name);
+  return parts ? [name.slice(0, parts.index).trim(), parts[1].trim()] : [name, ""];
+}
+
+/** Dividing by a thousand is exact where multiplying by a thousandth is not. */
+export function inBaseUnits(value: number, { factor }: Unit): number {
+  return factor < 1 ? value / Math.round(1 / factor) : value * factor;
+}

@@ -1,0 +1,176 @@
+import type { Span } from "../../diagnostics/diagnostic.js";
+import type { Report } from "../../diagnostics/report.js";
+import { formatDuration } from "../../units/duration.js";
+import { type Curve, combineCurves, constantCurve } from "../curves/curve.js";
+import type { PoolSpec } from "../objects/node.js";
+import type { WorkloadSpec } from "../objects/workload.js";
+import { containerTraces } from "./container-traces.js";
+import { traceCurve, traceLengthMs } from "./curves.js";
+import { joinSeries, type PodTraces } from "./join.js";
+import { counted, reportStrays, someOf } from "./notes.js";
+import type { PodOwner } from "./pod-names.js";
+import { MEASURED_RESOURCES, type MeasuredResource, type Measurement, type Trace } from "./series.js";
+import { holdsNode, withSystemUse } from "./system-use.js";
+
+export interface MeasuredUse {
+  readonly scale?: Curve;
+  readonly repeatMs?: number;
+  readonly durationMs: number;
+  readonly span: Span;
+}
+
+export interface Applied {
+  readonly workloads: WorkloadSpec[];
+  readonly pools: PoolSpec[];
+  /** For the summary: what matched, what did not, and what was assumed. */
+  readonly notes: string[];
+}
+
+/** One application of a file, with the workloads for which something had to be assumed. */
+interface Application extends MeasuredUse {
+  readonly isOfOneNode: boolean;
+  readonly divided: Set<string>;
+  readonly extended: Set<string>;
+}
+
+/** A sweep binds the same measurement for every run. */
+const lengthsMs = new WeakMap<Measurement, number>();
+
+function lengthMsOf(measurement: Measurement): number {
+  const lengthMs =
+    lengthsMs.get(measurement) ??
+    measurement.series.reduce((most, { trace }) => Math.max(most, traceLengthMs(trace)), 0);
+  lengthsMs.set(measurement, lengthMs);
+  return lengthMs;
+}
+
+function checkLength(measurement: Measurement, { repeatMs, durationMs, span }: MeasuredUse, report: Report): string[] {
+  const { file, isSnapshot } = measurement;
+  if (isSnapshot) return [`${file} is one instant: its usage is held for the whole run.`];
+  const lengthMs = lengthMsOf(measurement);
+  if (lengthMs >= Math.min(durationMs, repeatMs ?? Infinity)) return [];
+  const covers = `${file} covers ${formatDuration(lengthMs)}`;
+  if (repeatMs !== undefined)
+    return [`${covers}: its last values are held for the rest of each ${formatDuration(repeatMs)}.`];
+  const advice =
+    lengthMs > 0 ? `Add { repeat ${formatDuration(lengthMs)} }, or shorten the run.` : "Export a longer time.";
+  report.error("trace-too-short", `${covers}, but the run lasts ${formatDuration(durationMs)}.`, span, advice);
+  return [];
+}
+
+function curveOf(trace: Trace, factor: number, { scale, repeatMs }: MeasuredUse): Curve {
+  const values = factor === 1 ? trace.values : trace.values.map((value) => value * factor);
+  const points = traceCurve({ timesMs: trace.timesMs, values });
+  const repeated: Curve = repeatMs === undefined ? points : { type: "repeat", curve: points, everyMs: repeatMs };
+  const curve = values.length === 1 ? constantCurve(values[0]) : repeated;
+  return scale ? combineCurves("*", curve, scale) : curve;
+}
+
+/** Several nodes' statistics each show some of a workload's pods, and the highest stands for all. */
+function higherOf(earlier: Curve | undefined, later: Curve): Curve {
+  if (earlier?.type === "perReplica" && later.type === "perReplica")
+    return { ...later, curve: higherOf(earlier.curve, later.curve) };
+  if (earlier?.type === "constant" && later.type === "constant") return earlier.value > later.value ? earlier : later;
+  return later;
+}
+
+/** What the summed CPU of the measured pods is multiplied by. One node's statistics leave out the other nodes' pods. */
+function cpuFactor(workload: WorkloadSpec, podCount: number, application: Application): number {
+  const running = workload.firstPlacements.filter(({ isRunning }) => isRunning).length;
+  if (!application.isOfOneNode || running <= podCount) return 1;
+  application.extended.add(workload.name);
+  return running / podCount;
+}
+
+function measuredCurves(
+  { workloads: [workload] }: PodOwner,
+  resource: MeasuredResource,
+  pods: ReadonlyMap<string, PodTraces>,
+  application: Application,
+): Map<string, Curve> {
+  // A bare pod has no replicas to share with, and a DaemonSet's work grows with its nodes.
+  const isShared = resource === "cpu" && workload.kind !== "Pod" && workload.kind !== "DaemonSet";
+  const how = resource === "memory" ? "highest" : isShared ? "sum" : "mean";
+  const { byContainer, isDivided } = containerTraces(pods.values(), workload.template.containers, resource, how);
+  if (isDivided) application.divided.add(workload.name);
+  const factor = isShared && pods.size > 0 ? cpuFactor(workload, pods.size, application) : 1;
+  const curves = [...byContainer].map(([name, trace]): [string, Curve] => {
+    const curve = curveOf(trace, factor, application);
+    return [name, isShared ? { type: "perReplica", curve } : curve];
+  });
+  return new Map(curves);
+}
+
+function withCurves(
+  workload: WorkloadSpec,
+  resource: MeasuredResource,
+  curves: ReadonlyMap<string, Curve>,
+  keepsHigher: boolean,
+): WorkloadSpec {
+  const containers = workload.template.containers.map((container) => {
+    const [curve, { measured }] = [curves.get(container.name), container.behaviour];
+    if (!curve) return container;
+    const kept = keepsHigher ? higherOf(measured[resource], curve) : curve;
+    return { ...container, behaviour: { ...container.behaviour, measured: { ...measured, [resource]: kept } } };
+  });
+  return { ...workload, template: { ...workload.template, containers } };
+}
+
+function assumptionNotes(
+  { file, system }: Measurement,
+  { divided, extended }: Application,
+  pools: readonly PoolSpec[],
+): string[] {
+  const notes: string[] = [];
+  if (divided.size > 0)
+    notes.push(`${file} has whole pods' figures, divided among the containers by their requests: ${someOf(divided)}.`);
+  if (extended.size > 0)
+    notes.push(`${file} covers one node, and pods elsewhere are assumed to use as much CPU: ${someOf(extended)}.`);
+  if (!system) return notes;
+  const fate = pools.some((pool) => holdsNode(pool, system.node))
+    ? "is its system usage, unless declared"
+    : "is left out: no node has that name";
+  return [...notes, `${file}: what ${system.node} used outside its pods ${fate}.`];
+}
+
+/** Gives workloads, and a measured node, the usage that a file recorded for them. */
+export function applyMeasurement(
+  measurement: Measurement,
+  options: MeasuredUse,
+  workloads: readonly WorkloadSpec[],
+  pools: readonly PoolSpec[],
+  report: Report,
+): Applied {
+  const { file, series, system } = measurement;
+  const join = joinSeries(series, workloads);
+  const application: Application = {
+    ...options,
+    isOfOneNode: system !== undefined,
+    divided: new Set(),
+    extended: new Set(),
+  };
+  const changed = new Map<WorkloadSpec, WorkloadSpec>();
+  // A pod's own series come last, and so win over those of its controller's other pods.
+  for (const [owner, traces] of [...join.matched].sort(([a], [b]) => Number(b.isStandIn) - Number(a.isStandIn))) {
+    for (const resource of MEASURED_RESOURCES) {
+      const curves = measuredCurves(owner, resource, traces[resource], application);
+      const keepsHigher = application.isOfOneNode && owner.kind !== "Pod";
+      for (const it of owner.workloads)
+        changed.set(it, withCurves(changed.get(it) ?? it, resource, curves, keepsHigher));
+    }
+  }
+  const resources = MEASURED_RESOURCES.filter((resource) => series.some((it) => it.resource === resource));
+  const missed = workloads.filter((workload) => !changed.has(workload)).map(({ name }) => name);
+  const gave = `${file} gave the ${resources.join(" and ").replace("cpu", "CPU")} of ${changed.size} of ${counted(workloads.length, "workload")}`;
+  const notes = [
+    `${gave}${missed.length > 0 ? `; it has nothing on ${someOf(missed)}` : ""}.`,
+    ...reportStrays(join, file, options.span, report),
+    ...checkLength(measurement, options, report),
+    ...assumptionNotes(measurement, application, pools),
+  ];
+  return {
+    workloads: workloads.map((workload) => changed.get(workload) ?? workload),
+    pools: pools.map((pool) => (system ? withSystemUse(pool, system) : pool)),
+    notes,
+  };
+}

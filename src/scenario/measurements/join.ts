@@ -1,0 +1,52 @@
+import type { WorkloadSpec } from "../objects/workload.js";
+import { PodNames, type PodOwner } from "./pod-names.js";
+import type { MeasuredResource, Series, Subject, Trace } from "./series.js";
+
+/** One real pod's series of one resource, by container. The whole pod's are under `WHOLE_POD`. */
+export type PodTraces = Map<string, Trace[]>;
+export const WHOLE_POD = "";
+
+/** An owner's series, by resource and then by the real pod's name. */
+export type OwnerTraces = Record<MeasuredResource, Map<string, PodTraces>>;
+
+export interface Join {
+  readonly matched: ReadonlyMap<PodOwner, OwnerTraces>;
+  /** Labels of series. */
+  readonly unmatched: ReadonlySet<string>;
+  readonly ambiguous: ReadonlyMap<string, readonly PodOwner[]>;
+}
+
+function hasContainer({ workloads }: PodOwner, name: string | undefined): boolean {
+  return name === undefined || workloads[0].template.containers.some((container) => container.name === name);
+}
+
+function locate(subjects: readonly Subject[], names: PodNames): [Subject, readonly PodOwner[]] | undefined {
+  for (const subject of subjects) {
+    const owners = names.ownersOf(subject.pod, subject.namespace).filter((it) => hasContainer(it, subject.container));
+    if (owners.length > 0) return [subject, owners];
+  }
+  return undefined;
+}
+
+function entry<K, V>(map: Map<K, V>, key: K, blank: V): V {
+  if (!map.has(key)) map.set(key, blank);
+  return map.get(key) ?? blank;
+}
+
+/** Sorts series by the workload, pod and container that they measure. */
+export function joinSeries(series: readonly Series[], workloads: readonly WorkloadSpec[]): Join {
+  const names = new PodNames(workloads);
+  const matched = new Map<PodOwner, OwnerTraces>();
+  const unmatched = new Set<string>();
+  const ambiguous = new Map<string, readonly PodOwner[]>();
+  for (const { label, subjects, resource, trace } of series) {
+    const [subject, owners = []] = locate(subjects, names) ?? [];
+    if (!subject) unmatched.add(label);
+    else if (owners.length > 1) ambiguous.set(label, owners);
+    else {
+      const pods = entry(matched, owners[0], { cpu: new Map(), memory: new Map() })[resource];
+      entry<string, Trace[]>(entry(pods, subject.pod, new Map()), subject.container ?? WHOLE_POD, []).push(trace);
+    }
+  }
+  return { matched, unmatched, ambiguous };
+}

@@ -1,0 +1,90 @@
+import type { WorkloadSpec } from "../objects/workload.js";
+
+/** Whom a pod's name leads to. */
+export interface PodOwner {
+  /** One workload, or all the dumped pods of a controller that was not imported. */
+  readonly workloads: readonly WorkloadSpec[];
+  readonly namespace: string;
+  readonly kind: string;
+  /** The name is a controller's that was not imported, so a pod's own name says more. */
+  readonly isStandIn: boolean;
+}
+
+type GrowingOwner = PodOwner & { readonly workloads: WorkloadSpec[] };
+/** By `namespace/name`, and by `/name` for a file that gives no namespaces. */
+type Owners = Map<string, GrowingOwner[]>;
+
+/** Generated names have no vowels, so that they spell no words: `api-proxy` is no pod of `api`. */
+const RANDOM = "(?:[b-df-hj-np-tv-xz0-9]{5}|(?=[a-z]*\\d)[a-z0-9]{5})";
+const TEMPLATE_HASH = "(?:[b-df-hj-np-tv-xz0-9]{5,10}|(?=(?:[a-z]*\\d){2})[a-z0-9]{5,10})";
+const CONTROLLERS = ["Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob", "ReplicaSet", "ReplicationController"];
+
+/** What follows a workload's name in its pods' names, and the kinds that name them so. Without kinds, any will do. */
+const SUFFIXES: readonly (readonly [suffix: RegExp, kinds?: readonly string[]])[] = [
+  [/-\d+$/, ["StatefulSet"]],
+  [new RegExp(`-${RANDOM}$`), ["DaemonSet", "Job", "ReplicaSet", "ReplicationController"]],
+  [/-\d{8,10}(?:-\d+)?-[a-z0-9]{5}$/, ["CronJob"]],
+  [new RegExp(`-${TEMPLATE_HASH}-[a-z0-9]{5}$`), ["Deployment"]],
+  [/-\d+-[a-z0-9]{5}$/, ["Job"]],
+  [/$/],
+  // podfall's own names, and controllers that a scenario describes as another kind.
+  [/-\d{1,4}$/, CONTROLLERS],
+  [new RegExp(`-${TEMPLATE_HASH}-[a-z0-9]{5}$`)],
+  [new RegExp(`-${RANDOM}$`), ["Deployment"]],
+];
+
+/** The API server cuts a name's beginning to this length before it adds five random characters. */
+const LONGEST_PREFIX = 58;
+const LONGEST_NAME = 253;
+
+function enter(owners: Owners, name: string, owner: GrowingOwner): void {
+  for (const key of [`/${name}`, `${owner.namespace}/${name}`]) {
+    const earlier = owners.get(key);
+    if (earlier) earlier.push(owner);
+    else owners.set(key, [owner]);
+  }
+}
+
+/** Finds the workload behind a pod's name in a real cluster, in constant time. */
+export class PodNames {
+  private readonly byPod: Owners = new Map();
+  private readonly byWorkload: Owners = new Map();
+  private readonly byCutName: Owners = new Map();
+
+  constructor(workloads: readonly WorkloadSpec[]) {
+    for (const workload of workloads) {
+      const { kind, name, namespace, owner, firstPlacements } = workload;
+      const own = { workloads: [workload], namespace, kind, isStandIn: false };
+      const podNames = new Set(firstPlacements.flatMap(({ podName }) => podName ?? []));
+      for (const podName of kind === "Pod" ? podNames.add(name) : podNames) enter(this.byPod, podName, own);
+      enter(this.byWorkload, name, own);
+      if (kind !== "Pod" && name.length >= LONGEST_PREFIX) enter(this.byCutName, name.slice(0, LONGEST_PREFIX), own);
+      if (owner && owner.kind !== "Node") this.enterStandIn(workload, owner.kind, owner.name);
+    }
+  }
+
+  private enterStandIn(pod: WorkloadSpec, kind: string, name: string): void {
+    const { namespace } = pod;
+    const siblings = this.byWorkload.get(`${namespace}/${name}`)?.find((it) => it.isStandIn && it.kind === kind);
+    if (siblings) siblings.workloads.push(pod);
+    else enter(this.byWorkload, name, { workloads: [pod], namespace, kind, isStandIn: true });
+  }
+
+  /** More than one means that the name fits several, as it may without a namespace. */
+  ownersOf(pod: string, namespace: string = ""): readonly PodOwner[] {
+    const exact = this.byPod.get(`${namespace}/${pod}`);
+    if (exact || pod.length > LONGEST_NAME) return exact ?? [];
+    for (const [suffix, kinds] of SUFFIXES) {
+      const at = pod.search(suffix);
+      const named = at > 0 ? this.byWorkload.get(`${namespace}/${pod.slice(0, at)}`) : undefined;
+      const owners = named?.filter(({ kind }) => kinds?.includes(kind) ?? true);
+      if (owners?.length) return owners;
+    }
+    return pod.length === LONGEST_PREFIX + 5 ? this.ownersOfCutName(pod.slice(0, LONGEST_PREFIX), namespace) : [];
+  }
+
+  private ownersOfCutName(prefix: string, namespace: string): readonly PodOwner[] {
+    const beforeHash = prefix.replace(/-[b-df-hj-np-tv-xz0-9]{0,10}$/, "");
+    return this.byCutName.get(`${namespace}/${prefix}`) ?? this.byWorkload.get(`${namespace}/${beforeHash}`) ?? [];
+  }
+}

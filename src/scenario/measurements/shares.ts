@@ -1,0 +1,53 @@
+import { toMillis, toUnits } from "../../units/quantity.js";
+import type { ContainerSpec, Resources } from "../objects/pod.js";
+import type { MeasuredResource } from "./series.js";
+
+const PAGE_BYTES = 4096;
+
+export function sumOf(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0);
+}
+
+/** Whole parts in proportion to the weights, which add up to the total exactly. */
+export function divideWhole(total: number, weights: readonly number[]): number[] {
+  const sum = sumOf(weights);
+  let [weighed, given] = [0, 0];
+  return weights.map((weight) => {
+    weighed += weight;
+    const part = Math.round(total * (weighed / sum)) - given;
+    given += part;
+    return part;
+  });
+}
+
+function amountIn(resources: Resources, resource: MeasuredResource): number | undefined {
+  const quantity = resources.get(resource);
+  return (quantity && (resource === "cpu" ? toMillis(quantity) / 1000 : toUnits(quantity))) || undefined;
+}
+
+/**
+ * How a pod's figure is divided among its containers: by their requests, but with none over its limit while another
+ * has room, since the real pod lived through its peak.
+ */
+export function containerWeights(
+  containers: readonly ContainerSpec[],
+  resource: MeasuredResource,
+  peak: number,
+): number[] {
+  const asked = containers.map(({ requests, limits }) => amountIn(requests, resource) ?? amountIn(limits, resource));
+  const known = asked.filter((amount) => amount !== undefined);
+  const weights = asked.map((amount) => amount ?? (known.length > 0 ? sumOf(known) / known.length : 1));
+  const caps = containers.map(({ limits }) => {
+    const limit = amountIn(limits, resource) ?? Infinity;
+    return resource === "memory" ? Math.max(1, Math.floor(limit / PAGE_BYTES)) * PAGE_BYTES : limit;
+  });
+  if (peak <= 0) return weights;
+  if (sumOf(caps) <= peak) return caps;
+  const parts = [...weights];
+  let [rest, restWeight] = [peak, sumOf(weights)];
+  for (const index of [...caps.keys()].sort((a, b) => caps[a] / weights[a] - caps[b] / weights[b] || 0)) {
+    parts[index] = Math.min(caps[index], (rest * weights[index]) / restWeight);
+    [rest, restWeight] = [rest - parts[index], restWeight - weights[index]];
+  }
+  return parts;
+}

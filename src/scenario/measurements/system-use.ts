@@ -1,0 +1,24 @@
+import type { Usage } from "../behaviour.js";
+import { constantCurve } from "../curves/curve.js";
+import type { NodeSpec, PoolSpec } from "../objects/node.js";
+import { MEASURED_RESOURCES, type SystemUse } from "./series.js";
+
+function withUse(node: NodeSpec, use: SystemUse): NodeSpec {
+  const measured = MEASURED_RESOURCES.flatMap((resource) => {
+    const amount = use[resource];
+    return amount === undefined ? [] : [[resource, constantCurve(amount)] as const];
+  });
+  const system: Usage = { ...Object.fromEntries(measured), ...node.system };
+  return { ...node, system };
+}
+
+export function holdsNode({ name, count, members }: PoolSpec, node: string): boolean {
+  return members.some((member) => member.name === node) || (count === undefined && name === node);
+}
+
+/** Gives the measured node its use outside pods, unless that is declared. Nodes that its pool adds are like it. */
+export function withSystemUse(pool: PoolSpec, use: SystemUse): PoolSpec {
+  if (!holdsNode(pool, use.node)) return pool;
+  const members = pool.members.map((member) => (member.name === use.node ? withUse(member, use) : member));
+  return { ...pool, members, template: withUse(pool.template, use) };
+}
