@@ -67,3 +67,25 @@ export function isPositive(quantity: Quantity | undefined): boolean {
 export function hasPodLevelResources(pod: PodSpec): boolean {
   return pod.requests.size > 0 || pod.limits.size > 0;
 }
+
+export function filterResources(resources: Resources, keeps: (name: string) => boolean): Resources {
+  return new Map([...resources].filter(([name]) => keeps(name)));
+}
+
+/** Fills only the absent keys. With none to fill it gives `given` itself. */
+export function withFallback(given: Resources, fallback: Resources): Resources {
+  if (given.size === 0 && fallback.size > 0) return fallback;
+  const absent = [...fallback].filter(([name]) => !given.has(name));
+  return absent.length === 0 ? given : new Map([...given, ...absent]);
+}
+
+/** The order in which the API server goes through a pod. */
+export function appsFirst(containers: readonly ContainerSpec[]): ContainerSpec[] {
+  return [...containers.filter(({ role }) => role === "app"), ...containers.filter(({ role }) => role !== "app")];
+}
+
+export function hasSameResources(a: ContainerSpec, b: ContainerSpec): boolean {
+  const isSame = (side: Side): boolean =>
+    a[side].size === b[side].size && [...a[side]].every(([name, { nanos }]) => b[side].get(name)?.nanos === nanos);
+  return isSame("requests") && isSame("limits");
+}

@@ -137,3 +137,10 @@ export function formatQuantity(quantity: Quantity): string {
 export function formatBytes(bytes: number): string {
   return formatQuantity(wholeQuantity(bytes, "binary"));
 }
+
+/** After being printed and parsed again: a binary amount that prints with no suffix comes back decimal. */
+export function rereadQuantity(quantity: Quantity): Quantity {
+  const { nanos, format } = quantity;
+  if (format === "decimal" || (format === "binary" && nanos % (1024n * NANOS_PER_UNIT) === 0n)) return quantity;
+  return parseQuantity(formatQuantity(quantity)) ?? quantity;
+}

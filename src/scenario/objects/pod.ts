@@ -66,6 +66,8 @@ export interface PodSpec {
   readonly isStatic: boolean;
   readonly emptyDirs: readonly EmptyDir[];
   readonly hasHostPath: boolean;
+  /** `containers` as a dump had them, which shows whether a patch has changed their resources since. */
+  readonly dumpedContainers?: readonly ContainerSpec[];
 }
 
 export const BLANK_POD: PodSpec = {

@@ -1,0 +1,90 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { admitTemplate } from "../../rules/admission/admit.js";
+import { claimOutOfBounds } from "../../rules/admission/limit-bounds.js";
+import { defaultedLimitRange } from "../../rules/admission/limit-defaults.js";
+import { invalidLimitRange } from "../../rules/admission/limit-validation.js";
+import type { PriorityClasses } from "../../rules/admission/priority.js";
+import { type Charge, claimCharge, finishedPodCharge, podCharge } from "../../rules/admission/quota-usage.js";
+import { type Refusal, refusalMessage } from "../../rules/admission/refusal.js";
+import { invalidClaim } from "../../rules/admission/validation.js";
+import type { AdmittedPod } from "../../rules/admitted-pod.js";
+import type { ResourceIndex } from "../../rules/amounts.js";
+import { hasSameResources } from "../../rules/resources.js";
+import type { PodSpec } from "../../scenario/objects/pod.js";
+import type { ClaimSpec, LimitRangeSpec, NamespaceSpec } from "../../scenario/objects/policy.js";
+import type { WorkloadKind } from "../../scenario/objects/workload.js";
+import { QuotaLedger } from "./quota-ledger.js";
+
+/** An admitted pod, with what it costs while it lives and once it has finished. */
+export interface Pass {
+  readonly pod: AdmittedPod;
+  readonly live: Charge;
+  readonly finished: Charge;
+}
+
+function isAsDumped({ containers, dumpedContainers: dumped }: PodSpec): boolean {
+  return dumped?.length === containers.length && containers.every((each, at) => hasSameResources(each, dumped[at]));
+}
+
+/** One namespace's door. It knows nothing of time or nodes, so `check` uses it as a run does. */
+export class NamespaceGate {
+  readonly ledger = new QuotaLedger();
+  /** Defaulted, and without those that the API server would refuse. */
+  limitRanges: readonly LimitRangeSpec[] = [];
+  private verdicts = new WeakMap<PodSpec, Pass | Refusal>();
+
+  constructor(
+    private readonly classes: PriorityClasses,
+    private readonly index: ResourceIndex,
+  ) {}
+
+  /** Pods that exist are left alone. Gives a warning for each LimitRange that the API server would refuse. */
+  setPolicy({ limitRanges, quotas }: NamespaceSpec): Diagnostic[] {
+    const warnings: Diagnostic[] = [];
+    this.limitRanges = limitRanges.map(defaultedLimitRange).filter((range) => {
+      const refusal = invalidLimitRange(range);
+      if (refusal === undefined) return true;
+      const message = refusalMessage(refusal, "LimitRange", range.name);
+      const suggestion = "The API server would refuse it, so it has no effect here.";
+      warnings.push({ severity: "warning", code: "refused-limit-range", message, span: range.span, suggestion });
+      return false;
+    });
+    this.verdicts = new WeakMap();
+    this.ledger.setQuotas(quotas);
+    return warnings;
+  }
+
+  /** Charges the quota for a pod that passes. */
+  admitPod(kind: WorkloadKind, template: PodSpec, wasRunning: boolean): Pass | Refusal {
+    const isOlderThanPolicy = wasRunning && isAsDumped(template);
+    const verdict = isOlderThanPolicy ? this.verdictOnRunning(kind, template) : this.verdictOn(template);
+    if ("by" in verdict) return verdict;
+    const refusal = isOlderThanPolicy ? undefined : this.ledger.refusalOf(verdict.live);
+    if (refusal === undefined) this.ledger.charge(verdict.live);
+    return refusal ?? verdict;
+  }
+
+  admitClaim(claim: ClaimSpec): Refusal | undefined {
+    const charge = claimCharge(claim);
+    const refusal = invalidClaim(claim) ?? claimOutOfBounds(claim, this.limitRanges) ?? this.ledger.refusalOf(charge);
+    if (refusal === undefined) this.ledger.charge(charge);
+    return refusal;
+  }
+
+  private verdictOn(template: PodSpec): Pass | Refusal {
+    const verdict = this.verdicts.get(template) ?? this.judge(template, this.limitRanges);
+    this.verdicts.set(template, verdict);
+    return verdict;
+  }
+
+  /** A pod that a dump shows running got in, whatever the policy says today. A bare one already has its defaults. */
+  private verdictOnRunning(kind: WorkloadKind, template: PodSpec): Pass | Refusal {
+    const verdict = kind === "Pod" ? undefined : this.verdictOn(template);
+    return verdict === undefined || "by" in verdict ? this.judge(template, []) : verdict;
+  }
+
+  private judge(template: PodSpec, ranges: readonly LimitRangeSpec[]): Pass | Refusal {
+    const pod = admitTemplate(template, ranges, this.classes, this.index);
+    return "by" in pod ? pod : { pod, live: podCharge(pod), finished: finishedPodCharge(pod) };
+  }
+}
