@@ -1,0 +1,85 @@
+import type { Span } from "../../diagnostics/diagnostic.js";
+import { nearest } from "../../diagnostics/suggest.js";
+import { type Field, isMapping } from "./field.js";
+import type { Found, Identity } from "./found.js";
+import { KIND_READERS, kindByShape, UNMODELLED_KINDS } from "./kind-table.js";
+import { readKubelet } from "./kinds/kubelet.js";
+import { METADATA } from "./kinds/pod-template.js";
+import { checked, shape } from "./shape.js";
+
+const OBJECT = shape("apiVersion kind metadata spec status");
+/** Other groups reuse names such as Service, Job and Node for things of their own. */
+const BUILT_IN_VERSION =
+  /^(v1|(apps|batch|autoscaling|policy|extensions|(scheduling|node|kubelet\.config)\.k8s\.io)\/.*)$/i;
+const KUBELET_KIND = "KubeletConfiguration";
+
+/** Reads one file's documents, whether each is an object or a list of them. */
+export class DocumentReader {
+  readonly found: Found[] = [];
+  /** Whether or not any of them matters to a simulation. */
+  hasObjects = false;
+  /** The first document that is no Kubernetes object. */
+  stray?: Span;
+
+  /** In a large list an object's place is simply where it starts, since finding its name would cost a second parse. */
+  read(field: Field, listKind?: string, start?: Span): void {
+    const { value } = field;
+    if (!field.isGiven) return;
+    if (Array.isArray(value)) for (const item of field.items()) this.read(item, listKind ?? "List", start);
+    else if (isMapping(value)) this.readMapping(field, value, listKind, start);
+    else this.stray ??= field.span("key");
+  }
+
+  private readMapping(field: Field, value: Readonly<Record<string, unknown>>, listKind?: string, start?: Span): void {
+    const kind = field.at("kind").text() ?? (listKind && (listKind.slice(0, -"List".length) || kindByShape(value)));
+    if ("items" in value && (kind === undefined || kind.endsWith("List"))) {
+      this.hasObjects = true;
+      for (const item of field.at("items").items()) this.read(item, kind ?? "List", start);
+    } else if (kind !== undefined || "kubeletconfig" in value) {
+      this.hasObjects = true;
+      const found = kind === undefined ? readKubelet(field.at("kubeletconfig")) : readObject(field, kind, start);
+      if (found) this.found.push(found);
+    } else if ("metadata" in value && ("spec" in value || "apiVersion" in value)) {
+      this.hasObjects = true;
+      field.at("metadata").error("unknown-kind", 'This object has no "kind".', "Add one, as in kind: Deployment.");
+    } else {
+      this.stray ??= field.span("key");
+    }
+  }
+}
+
+function identityOf(object: Field, start: Span | undefined): Identity {
+  const metadata = checked(object.at("metadata"), METADATA);
+  const named = metadata.at(
+    metadata.at("generateName").isGiven && !metadata.at("name").isGiven ? "generateName" : "name",
+  );
+  const name = named.required().text() ?? "";
+  return {
+    namespace: metadata.at("namespace").text() ?? "default",
+    name: named.key === "name" ? name : name.replace(/-$/, ""),
+    span: start ?? named.span(),
+  };
+}
+
+function reportOtherKind(object: Field, kind: string, isBuiltIn: boolean): undefined {
+  const isForeignWorkload =
+    KIND_READERS.has(kind) && isMapping(object.at("spec").value) && object.at("spec").at("template").isGiven;
+  const consequence = isForeignWorkload ? UNMODELLED_KINDS.get("Rollout") : UNMODELLED_KINDS.get(kind);
+  const meant = isBuiltIn ? nearest(kind, [...KIND_READERS.keys(), KUBELET_KIND]) : undefined;
+  const name = isForeignWorkload ? `${kind} of ${object.at("apiVersion").text()}` : kind;
+  if (consequence)
+    object.at("kind").note("not-modelled", `The kind ${name} is not modelled: ${consequence}.`, undefined, "value");
+  else if (meant)
+    object.at("kind").error("unknown-kind", `Kubernetes has no kind "${kind}".`, `Did you mean "${meant}"?`);
+}
+
+function readObject(object: Field, kind: string, start: Span | undefined): Found | undefined {
+  const version = object.at("apiVersion").text() ?? "v1";
+  const isBuiltIn = BUILT_IN_VERSION.test(version) || !version.includes(".");
+  if (isBuiltIn && kind === KUBELET_KIND) return readKubelet(object);
+  const reader = isBuiltIn ? KIND_READERS.get(kind) : undefined;
+  if (reader === undefined) return reportOtherKind(object, kind, isBuiltIn);
+  const identity = identityOf(object, start);
+  if (object.at("metadata").at("deletionTimestamp").isGiven && kind !== "Node") return undefined;
+  return reader(kind.endsWith("Class") ? object : checked(object, OBJECT), identity);
+}

@@ -1,0 +1,150 @@
+import type { Code } from "../../diagnostics/codes/index.js";
+import type { Span } from "../../diagnostics/diagnostic.js";
+import type { Report } from "../../diagnostics/report.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import { SECOND_MS } from "../../units/duration.js";
+import type { Notes } from "./notes.js";
+import type { Path } from "./text/locator.js";
+import type { Parsed } from "./text/parser.js";
+import type { SourceText } from "./text/source-text.js";
+import { failAsTemplate, isTemplate } from "./text/syntax-faults.js";
+
+export const LARGEST_INT32 = 2 ** 31 - 1;
+
+/** What the fields of one piece of a file share. */
+export interface Origin {
+  readonly source: SourceText;
+  readonly parsed: Parsed;
+  readonly report: Report;
+  readonly notes: Notes;
+}
+
+export function isMapping(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function describe(value: unknown): string {
+  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a mapping";
+  return typeof value === "string" ? "text" : typeof value === "number" ? `the number ${value}` : `${value}`;
+}
+
+/**
+ * A value in a manifest that knows its place. Reading it as the wrong type reports the mistake and gives nothing,
+ * so that reading goes on. Messages never quote text from a place where a mapping or list belongs.
+ */
+export class Field {
+  constructor(
+    readonly origin: Origin,
+    readonly value: unknown,
+    readonly key: string | number,
+    private readonly parent?: Field,
+  ) {}
+
+  get isGiven(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  /** As messages name it: its last key. */
+  get name(): string {
+    if (typeof this.key === "string") return `"${this.key}"`;
+    return this.parent === undefined ? "The document" : `Each item of ${this.parent.name}`;
+  }
+
+  at(key: string): Field {
+    const mapping = this.mapping();
+    return new Field(this.origin, mapping && Object.hasOwn(mapping, key) ? mapping[key] : undefined, key, this);
+  }
+
+  keys(): string[] {
+    return Object.keys(this.mapping() ?? {});
+  }
+
+  entries(): [string, Field][] {
+    return this.keys().map((key) => [key, this.at(key)]);
+  }
+
+  items(): Field[] {
+    if (Array.isArray(this.value)) return this.value.map((item, index) => new Field(this.origin, item, index, this));
+    return this.mistyped("a list", 'Start each item with "- ".') ?? [];
+  }
+
+  /** Empty text counts as absent, as it does for the API server. */
+  text(): string | undefined {
+    const { value } = this;
+    if (typeof value === "number" || typeof value === "boolean") return this.unquotedText();
+    if (typeof value !== "string") return this.mistyped("text");
+    if (value.includes("{{") && isTemplate(value)) failAsTemplate(this.span());
+    return value === "" ? undefined : value;
+  }
+
+  integer(least: number = 0, most: number = LARGEST_INT32): number | undefined {
+    const { value } = this;
+    if (typeof value === "string") this.text();
+    if (typeof value !== "number" || !Number.isInteger(value)) {
+      return this.mistyped("a whole number", /^\d+$/.test(`${value}`) ? "Remove the quotes." : undefined);
+    }
+    if (value >= least && value <= most) return value;
+    return this.error("bad-field", `${this.name} must be ${value < least ? `at least ${least}` : `at most ${most}`}.`);
+  }
+
+  secondsAsMs(least: number = 0): number | undefined {
+    const seconds = this.integer(least, Number.MAX_SAFE_INTEGER);
+    return seconds === undefined ? undefined : seconds * SECOND_MS;
+  }
+
+  flag(): boolean | undefined {
+    return typeof this.value === "boolean" ? this.value : this.mistyped("true or false");
+  }
+
+  choice<const Choice extends string>(choices: readonly Choice[]): Choice | undefined {
+    const text = this.text();
+    const chosen = choices.find((choice) => choice === text);
+    if (chosen !== undefined || text === undefined) return chosen;
+    return this.error("bad-field", `${this.name} cannot be "${text}".`, suggest(text, choices));
+  }
+
+  required(): this {
+    if (!this.isGiven || this.value === "") this.error("bad-field", `${this.name} is missing here.`);
+    return this;
+  }
+
+  error(code: Code, message: string, suggestion?: string, part: "key" | "value" = "value"): undefined {
+    if (!this.origin.report.isFull) this.origin.report.error(code, message, this.span(part), suggestion);
+  }
+
+  /** A warning, given once however often it is met. */
+  note(code: Code, message: string, suggestion?: string, part: "key" | "value" = "key"): void {
+    this.origin.notes.add(code, message, () => this.span(part), suggestion);
+  }
+
+  span(part: "key" | "value" = "value"): Span {
+    const { key, value, start } = this.origin.parsed.locate(this.path());
+    const range = part === "value" ? (value ?? key) : key;
+    return range ? this.origin.source.spanOf(range) : this.origin.source.placeAt(start);
+  }
+
+  private path(): Path {
+    return [...(this.parent?.path() ?? []), this.key];
+  }
+
+  private mapping(): Readonly<Record<string, unknown>> | undefined {
+    return isMapping(this.value)
+      ? this.value
+      : this.mistyped("a mapping", "Write key: value, with a space after the colon.");
+  }
+
+  private mistyped(wanted: string, suggestion?: string): undefined {
+    if (!this.isGiven) return;
+    const isContainer = wanted === "a mapping" || wanted === "a list";
+    const found = isContainer && typeof this.value !== "object" ? "a single value" : describe(this.value);
+    this.error("bad-field", `${this.name} must be ${wanted}, not ${found}.`, suggestion, isContainer ? "key" : "value");
+  }
+
+  /** As written, so that `1.10` does not become `1.1`, nor `n` false. */
+  private unquotedText(): string {
+    const range = this.origin.parsed.locate(this.path()).value;
+    const message = `Without quotes, YAML reads this ${this.name} as a ${typeof this.value}, where Kubernetes wants text.`;
+    this.note("server-would-refuse", message, "Put it in quotes.", "value");
+    return range ? this.origin.source.text.slice(range.start, range.end) : `${this.value}`;
+  }
+}

@@ -1,0 +1,104 @@
+import type { PodSpec } from "../../scenario/objects/pod.js";
+import type { FirstPlacement, WorkloadSpec } from "../../scenario/objects/workload.js";
+import type { FoundWorkload, Owner } from "./found.js";
+
+/** What the rest of the import knows. */
+export interface Surroundings {
+  readonly nodes: ReadonlySet<string>;
+  hasPriorityClass(name: string): boolean;
+}
+
+/** The minutes since 1970 that a CronJob adds to its Jobs' names. */
+const CRON_SUFFIX = /-\d{8,}$/;
+
+function keyOf(namespace: string, { kind, name }: Owner): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+/** A pod's owner as a user thinks of it: the names show it even where the object between them is missing. */
+function workloadOwning({ owner, spec }: FoundWorkload): Owner | undefined {
+  const suffix = `-${spec.template.labels.get("pod-template-hash") ?? owner?.name.match(/-([^aeiouy-]{6,10})$/)?.[1]}`;
+  if (owner?.kind === "ReplicaSet" && owner.name.endsWith(suffix)) {
+    return { kind: "Deployment", name: owner.name.slice(0, -suffix.length) };
+  }
+  return owner?.kind === "Job" ? { kind: "Job", name: owner.name.replace(CRON_SUFFIX, "") } : owner;
+}
+
+function ordinalOf({ podName = "" }: FirstPlacement): number {
+  return Number(podName.slice(podName.lastIndexOf("-") + 1));
+}
+
+/** A StatefulSet's go by ordinal. Mid-rollout a Deployment has more pods than replicas, and those running count first. */
+function placementsOf(kind: string, replicas: number, pods: readonly WorkloadSpec[]): FirstPlacement[] {
+  const placements = pods.flatMap(({ firstPlacements }) => firstPlacements);
+  if (kind === "StatefulSet")
+    return placements.filter((each) => ordinalOf(each) < replicas).sort((a, b) => ordinalOf(a) - ordinalOf(b));
+  placements.sort((a, b) => Number(b.isRunning) - Number(a.isRunning));
+  return kind === "Deployment" ? placements.slice(0, replicas) : placements;
+}
+
+/** A real pod shows what admission added to its template: containers that webhooks injected, overhead and priority. */
+function asAdmitted(template: PodSpec, pod: PodSpec, surroundings: Surroundings): PodSpec {
+  const own = new Map(template.containers.map((container) => [container.name, container]));
+  const isSameRevision = template.containers.every(({ name }) => pod.containers.some((each) => each.name === name));
+  const merged = isSameRevision
+    ? pod.containers.map((container) => own.get(container.name) ?? container)
+    : template.containers;
+  const rank = ({ name, role }: PodSpec["containers"][number]): number => (role !== "app" ? 0 : own.has(name) ? 1 : 2);
+  const containers = merged.toSorted((a, b) => rank(a) - rank(b));
+  const { priorityClassName, priority, preemptionPolicy } = pod;
+  const isSameClass = (template.priorityClassName ?? priorityClassName) === priorityClassName;
+  const needsTrust =
+    isSameClass && priorityClassName !== undefined && !surroundings.hasPriorityClass(priorityClassName);
+  return {
+    ...template,
+    ...(needsTrust ? { priorityClassName, priority, preemptionPolicy } : {}),
+    containers,
+    dumpedContainers: containers,
+    overhead: template.overhead.size > 0 ? template.overhead : pod.overhead,
+  };
+}
+
+function withPods(controller: FoundWorkload, pods: readonly WorkloadSpec[], surroundings: Surroundings): WorkloadSpec {
+  const { spec } = controller;
+  const replicas = controller.hasReplicas === false && spec.kind !== "DaemonSet" ? pods.length : spec.replicas;
+  const template = asAdmitted(spec.template, pods[0].template, surroundings);
+  return { ...spec, template, replicas, firstPlacements: placementsOf(spec.kind, replicas, pods) };
+}
+
+/** A static pod belongs to its node, so where that node is known it can run nowhere else. */
+function asBarePod(pod: FoundWorkload, { nodes }: Surroundings): WorkloadSpec {
+  const { template, firstPlacements } = pod.spec;
+  const nodeName = firstPlacements[0]?.node;
+  if (template.isStatic && nodes.has(nodeName)) return { ...pod.spec, template: { ...template, nodeName } };
+  return pod.owner ? { ...pod.spec, owner: workloadOwning(pod) } : pod.spec;
+}
+
+/** Gives the spec of each workload that stays. Pods and ReplicaSets whose controller is here vanish into it. */
+export function foldWorkloads(
+  all: readonly FoundWorkload[],
+  surroundings: Surroundings,
+): Map<FoundWorkload, WorkloadSpec> {
+  const byKey = new Map(
+    all.map((each) => [keyOf(each.spec.namespace, { kind: each.kind, name: each.spec.name }), each]),
+  );
+  const find = ({ spec }: FoundWorkload, owner: Owner | undefined): FoundWorkload | undefined =>
+    owner && /^(Deployment|ReplicaSet|StatefulSet|DaemonSet|Job)$/.test(owner.kind)
+      ? byKey.get(keyOf(spec.namespace, owner))
+      : undefined;
+  const controllerOf = (each: FoundWorkload): FoundWorkload | undefined => {
+    if (each.kind !== "Pod") return each.owner?.kind === "Deployment" ? find(each, each.owner) : undefined;
+    const direct = find(each, each.owner);
+    return direct ? (controllerOf(direct) ?? direct) : find(each, workloadOwning(each));
+  };
+  const podsOf = new Map(all.filter((each) => !controllerOf(each)).map((each) => [each, [] as WorkloadSpec[]]));
+  for (const pod of all.filter(({ kind }) => kind === "Pod")) {
+    const controller = controllerOf(pod);
+    if (controller) podsOf.get(controller)?.push(pod.spec);
+  }
+  const specOf = (each: FoundWorkload, pods: readonly WorkloadSpec[]): WorkloadSpec => {
+    if (each.kind === "Pod") return asBarePod(each, surroundings);
+    return pods.length > 0 ? withPods(each, pods, surroundings) : each.spec;
+  };
+  return new Map([...podsOf].map(([each, pods]) => [each, specOf(each, pods)]));
+}

@@ -1,0 +1,62 @@
+import { isMapping } from "./field.js";
+import type { KindReader } from "./found.js";
+import { readAutoscaler } from "./kinds/autoscaler.js";
+import { readDaemonSet, readDeployment, readReplicaSet, readStatefulSet } from "./kinds/controllers.js";
+import { readCronJob, readJob } from "./kinds/jobs.js";
+import { readNode } from "./kinds/node.js";
+import { readPod } from "./kinds/pod.js";
+import * as policies from "./kinds/policies.js";
+
+export const KIND_READERS = new Map<string, KindReader>([
+  ["Pod", readPod],
+  ["Deployment", readDeployment],
+  ["ReplicaSet", readReplicaSet],
+  ["StatefulSet", readStatefulSet],
+  ["DaemonSet", readDaemonSet],
+  ["Job", readJob],
+  ["CronJob", readCronJob],
+  ["HorizontalPodAutoscaler", readAutoscaler],
+  ["Node", readNode],
+  ["PodDisruptionBudget", policies.readBudget],
+  ["Namespace", policies.readNamespace],
+  ["LimitRange", policies.readLimitRange],
+  ["ResourceQuota", policies.readQuota],
+  ["PriorityClass", policies.readPriorityClass],
+  ["PersistentVolumeClaim", policies.readClaim],
+  ["Service", policies.readService],
+  ["RuntimeClass", policies.readRuntimeClass],
+]);
+
+/** Kinds that would change the outcome, with what happens instead. Any other kind passes quietly. */
+export const UNMODELLED_KINDS = new Map([
+  ...["ReplicationController", "Rollout", "DeploymentConfig", "CloneSet", "ScaledJob"].map(
+    (kind) => [kind, "its pods exist only if a dump lists them"] as const,
+  ),
+  ["VerticalPodAutoscaler", "requests stay as written"],
+  ["ScaledObject", "nothing scales its target but an imported HorizontalPodAutoscaler"],
+  ["NodePool", 'declare a pool with "autoscale" in its place'],
+  ["KubeSchedulerConfiguration", 'the default profile runs; "scheduler { scoring MostAllocated }" packs nodes'],
+  ["Kustomization", 'its patches, namespace and replicas are not applied; use the output of "kubectl kustomize"'],
+  ["HelmRelease", 'its chart is not rendered; use the output of "helm template"'],
+]);
+
+/** A key that only one kind's `spec` has, in the order to try them. */
+const TELLING_KEYS = [
+  ["containers", "Pod"],
+  ["jobTemplate", "CronJob"],
+  ["strategy", "Deployment"],
+  ["podManagementPolicy", "StatefulSet"],
+  ["serviceName", "StatefulSet"],
+  ["updateStrategy", "DaemonSet"],
+  ["backoffLimit", "Job"],
+  ["scaleTargetRef", "HorizontalPodAutoscaler"],
+  ["hard", "ResourceQuota"],
+  ["limits", "LimitRange"],
+  ["clusterIP", "Service"],
+];
+
+/** For an item that client libraries saved with neither its own kind nor its list's. */
+export function kindByShape({ spec, status }: Readonly<Record<string, unknown>>): string | undefined {
+  if (isMapping(status) && "allocatable" in status) return "Node";
+  return isMapping(spec) ? TELLING_KEYS.find(([key]) => key in spec)?.[1] : undefined;
+}

@@ -1,0 +1,87 @@
+import type { AutoscalerMetric, ScalingPolicy, ScalingRules } from "../../../scenario/objects/autoscaler.js";
+import type { WorkloadKind } from "../../../scenario/objects/workload.js";
+import { ZERO_QUANTITY } from "../../../units/quantity.js";
+import type { Field } from "../field.js";
+import type { Found, Identity } from "../found.js";
+import { checked, noteUnmodelled, shape } from "../shape.js";
+import { readQuantity } from "../values.js";
+
+const SPEC = shape("scaleTargetRef minReplicas maxReplicas metrics behavior targetCPUUtilizationPercentage");
+const BEHAVIOR = shape("scaleUp scaleDown");
+const RULES = shape("stabilizationWindowSeconds selectPolicy policies", "", { tolerance: "it is 10%" });
+const TARGET_KINDS = new Map<string, WorkloadKind>([
+  ["Deployment", "Deployment"],
+  ["ReplicaSet", "Deployment"],
+  ["StatefulSet", "StatefulSet"],
+]);
+
+/** The oldest beta of the API had the two figures beside the name, not under `target`. */
+function readTarget(source: Field): AutoscalerMetric["target"] {
+  const target = source.at("target");
+  const percent = target.at("averageUtilization").integer(1) ?? source.at("targetAverageUtilization").integer(1);
+  const value = readQuantity(target.at("averageValue")) ?? readQuantity(source.at("targetAverageValue"));
+  if (value === undefined && percent !== undefined) return { type: "Utilization", percent };
+  if (value === undefined || value.nanos <= 0n) {
+    target.error("bad-field", 'A resource metric needs "averageUtilization" or "averageValue", above 0.');
+  }
+  return { type: "AverageValue", value: value ?? ZERO_QUANTITY };
+}
+
+function readMetric(field: Field): AutoscalerMetric | undefined {
+  const type = field.at("type").required().choice(["Resource", "ContainerResource", "Pods", "Object", "External"]);
+  if (type === undefined) return undefined;
+  const source = field.at(type[0].toLowerCase() + type.slice(1));
+  if (type !== "Resource" && type !== "ContainerResource") {
+    noteUnmodelled(source, "the autoscaler sees this metric as unavailable, so it never scales down");
+    return undefined;
+  }
+  return {
+    resource: source.at("name").required().choice(["cpu", "memory"]) ?? "cpu",
+    container: type === "ContainerResource" ? source.at("container").required().text() : undefined,
+    target: readTarget(source),
+  };
+}
+
+function readPolicy(field: Field): ScalingPolicy {
+  return {
+    type: field.at("type").required().choice(["Pods", "Percent"]) ?? "Pods",
+    value: field.at("value").required().integer(1) ?? 1,
+    periodMs: field.at("periodSeconds").required().secondsAsMs(1) ?? 0,
+  };
+}
+
+function readRules(field: Field): ScalingRules | undefined {
+  if (!checked(field, RULES).isGiven) return undefined;
+  const policies = field.at("policies").items().map(readPolicy);
+  return {
+    stabilizationMs: field.at("stabilizationWindowSeconds").secondsAsMs(),
+    selectPolicy: field.at("selectPolicy").choice(["Max", "Min", "Disabled"]),
+    policies: policies.length > 0 ? policies : undefined,
+  };
+}
+
+export function readAutoscaler(object: Field, identity: Identity): Found | undefined {
+  const spec = checked(object.at("spec"), SPEC);
+  const reference = spec.at("scaleTargetRef").required();
+  const kind = TARGET_KINDS.get(reference.at("kind").required().text() ?? "Deployment");
+  if (kind === undefined) {
+    noteUnmodelled(reference, "only a Deployment, ReplicaSet or StatefulSet is scaled");
+    return undefined;
+  }
+  const given = spec.at("metrics").items().map(readMetric);
+  const percent = spec.at("targetCPUUtilizationPercentage").integer(1);
+  if (percent !== undefined) given.push({ resource: "cpu", target: { type: "Utilization", percent } });
+  const minReplicas = spec.at("minReplicas").integer() ?? 1;
+  const behavior = checked(spec.at("behavior"), BEHAVIOR);
+  const autoscaler = {
+    minReplicas,
+    maxReplicas: spec.at("maxReplicas").required().integer(Math.max(1, minReplicas)) ?? minReplicas,
+    metrics: given.filter((metric) => metric !== undefined),
+    hasUnreadableMetrics: given.includes(undefined),
+    behavior: behavior.isGiven
+      ? { scaleUp: readRules(behavior.at("scaleUp")), scaleDown: readRules(behavior.at("scaleDown")) }
+      : undefined,
+  };
+  const target = { kind, name: reference.at("name").required().text() ?? "" };
+  return { type: "autoscaler", spec: { ...identity, target, autoscaler } };
+}

@@ -1,0 +1,59 @@
+import { type Behaviour, UNKNOWN_BEHAVIOUR } from "../../../scenario/behaviour.js";
+import type { ContainerSpec, HostPort, Resources } from "../../../scenario/objects/pod.js";
+import type { Field } from "../field.js";
+import { checked, noteUnmodelled, shape } from "../shape.js";
+import { readResources } from "../values.js";
+
+const CONTAINER = shape(
+  "name resources ports restartPolicy readinessProbe startupProbe",
+  `image command args workingDir env envFrom resizePolicy volumeMounts volumeDevices livenessProbe lifecycle
+  terminationMessagePath terminationMessagePolicy imagePullPolicy securityContext stdin stdinOnce tty`,
+  { restartPolicyRules: "the pod's restartPolicy decides" },
+);
+const REQUIREMENTS = shape("requests limits", "claims");
+const PORT = shape("containerPort hostPort protocol hostIP", "name");
+
+/** `path` is how the API server names the container or pod that holds them. */
+export function readRequirements(holder: Field, path: string): { requests: Resources; limits: Resources } {
+  const resources = checked(holder.at("resources"), REQUIREMENTS);
+  return {
+    requests: readResources(resources.at("requests"), `${path}.resources.requests`),
+    limits: readResources(resources.at("limits"), `${path}.resources.limits`),
+  };
+}
+
+/** On the host's network every container port is a host port. */
+function readHostPort(field: Field, isOnHostNetwork: boolean): HostPort[] {
+  checked(field, PORT);
+  const port =
+    field.at("hostPort").integer(0, 65535) || (isOnHostNetwork && field.at("containerPort").integer(0, 65535));
+  if (!port) return [];
+  return [{ port, protocol: field.at("protocol").text() ?? "TCP", hostIp: field.at("hostIP").text() ?? "0.0.0.0" }];
+}
+
+/** Whatever the program does, it cannot be Ready before its probes first run. */
+function readBehaviour(field: Field): Behaviour {
+  const delayMs = (probe: string): number => field.at(probe).at("initialDelaySeconds").secondsAsMs() ?? 0;
+  const startupMs = Math.max(delayMs("startupProbe"), delayMs("readinessProbe"));
+  return startupMs === 0 ? UNKNOWN_BEHAVIOUR : { ...UNKNOWN_BEHAVIOUR, startupMs };
+}
+
+function roleOf(field: Field, isInit: boolean): ContainerSpec["role"] {
+  const policy = field.at("restartPolicy").choice(["Always", "OnFailure", "Never"]);
+  if (isInit && policy === "Always") return "sidecar";
+  if (policy) noteUnmodelled(field.at("restartPolicy"), "but for a sidecar, the pod's restartPolicy decides");
+  return isInit ? "init" : "app";
+}
+
+export function readContainers(list: Field, isOnHostNetwork: boolean): ContainerSpec[] {
+  return list.items().map((field, index) => {
+    const ports = checked(field, CONTAINER).at("ports").items();
+    return {
+      name: field.at("name").required().text() ?? "",
+      role: roleOf(field, list.key === "initContainers"),
+      ...readRequirements(field, `spec.${list.key}[${index}]`),
+      hostPorts: ports.flatMap((port) => readHostPort(port, isOnHostNetwork)),
+      behaviour: readBehaviour(field),
+    };
+  });
+}

@@ -1,0 +1,105 @@
+import { selects } from "../../../scenario/objects/placement.js";
+import {
+  blankWorkload,
+  type Strategy,
+  type WorkloadKind,
+  type WorkloadSpec,
+} from "../../../scenario/objects/workload.js";
+import type { Field } from "../field.js";
+import type { FoundWorkload, Identity } from "../found.js";
+import { checked, type Shape, shape } from "../shape.js";
+import { readPortion } from "../values.js";
+import { readSelector } from "./placement.js";
+import { readOwner } from "./pod.js";
+import { readTemplate } from "./pod-template.js";
+
+const COMMON = "selector template minReadySeconds";
+const DEPLOYMENT = shape(`${COMMON} replicas strategy progressDeadlineSeconds`, "revisionHistoryLimit", {
+  paused: "a change to the template rolls out at once",
+});
+const STATEFUL_SET = shape(
+  `${COMMON} replicas updateStrategy podManagementPolicy volumeClaimTemplates`,
+  "serviceName revisionHistoryLimit persistentVolumeClaimRetentionPolicy",
+  { ordinals: "pods are numbered from 0" },
+);
+const DAEMON_SET = shape(`${COMMON} updateStrategy`, "revisionHistoryLimit templateGeneration");
+const TEMPLATE = shape("metadata spec");
+const STRATEGY = shape("type rollingUpdate");
+const ROLLING_UPDATE = shape("maxSurge maxUnavailable partition");
+
+function readStrategy(field: Field, defaults: Strategy, other: Strategy["type"]): Strategy {
+  const rolling = checked(checked(field, STRATEGY).at("rollingUpdate"), ROLLING_UPDATE);
+  const strategy = {
+    type: field.at("type").choice(["RollingUpdate", other]) ?? defaults.type,
+    maxSurge: readPortion(rolling.at("maxSurge")) ?? defaults.maxSurge,
+    maxUnavailable: readPortion(rolling.at("maxUnavailable")) ?? defaults.maxUnavailable,
+    partition: rolling.at("partition").integer() ?? 0,
+  };
+  if (strategy.maxSurge.value === 0 && strategy.maxUnavailable.value === 0) {
+    rolling.error("bad-field", "maxSurge and maxUnavailable cannot both be 0.", "Raise one of them to 1.");
+  }
+  return strategy;
+}
+
+/** What every controller has. `spec` is the mapping that holds its `template`. */
+export function readController(kind: WorkloadKind, spec: Field, { namespace, name, span }: Identity): FoundWorkload {
+  const blank = blankWorkload(kind, namespace, name, span);
+  const template = checked(spec.at("template").required(), TEMPLATE);
+  const { pod, hasClaims, runtimeClass } = readTemplate(template, blank.template);
+  const isBatch = kind === "Job" || kind === "CronJob";
+  if ((pod.restartPolicy === "Always") === isBatch) {
+    const message = `A ${kind}'s pods cannot have restartPolicy ${pod.restartPolicy}.`;
+    template
+      .at("spec")
+      .at("restartPolicy")
+      .error("bad-field", message, isBatch ? "Use Never or OnFailure." : "Use Always.");
+  }
+  return { type: "found", kind, spec: { ...blank, template: pod, isZonePinned: hasClaims }, runtimeClass };
+}
+
+function readReplicated(kind: WorkloadKind, object: Field, expected: Shape, identity: Identity): FoundWorkload {
+  const field = checked(object.at("spec"), expected);
+  const found = readController(kind, field, identity);
+  const { strategy, progressDeadlineMs, template, isZonePinned } = found.spec;
+  const selector = readSelector(field.at("selector"));
+  if (selector && !selects(selector, template.labels)) {
+    const message = `The selector of ${kind} "${identity.name}" does not match its template's labels.`;
+    field
+      .at("selector")
+      .note("server-would-refuse", message, "Give the template every label that the selector asks for.");
+  }
+  const hasClaimTemplates = field.at("volumeClaimTemplates").items().length > 0;
+  const spec: WorkloadSpec = {
+    ...found.spec,
+    selector,
+    replicas: field.at("replicas").integer() ?? 1,
+    strategy:
+      kind === "Deployment"
+        ? readStrategy(field.at("strategy"), strategy, "Recreate")
+        : readStrategy(field.at("updateStrategy"), strategy, "OnDelete"),
+    minReadyMs: field.at("minReadySeconds").secondsAsMs() ?? 0,
+    progressDeadlineMs: field.at("progressDeadlineSeconds").secondsAsMs(1) ?? progressDeadlineMs,
+    isParallel: field.at("podManagementPolicy").choice(["OrderedReady", "Parallel"]) === "Parallel",
+    isZonePinned: isZonePinned || hasClaimTemplates,
+  };
+  return { ...found, spec, hasReplicas: field.at("replicas").isGiven, hasClaimTemplates };
+}
+
+export function readDeployment(object: Field, identity: Identity): FoundWorkload {
+  return readReplicated("Deployment", object, DEPLOYMENT, identity);
+}
+
+/** The empty ones that rollouts leave behind are dropped. */
+export function readReplicaSet(object: Field, identity: Identity): FoundWorkload | undefined {
+  const owner = readOwner(object);
+  if (owner && object.at("spec").at("replicas").value === 0) return undefined;
+  return { ...readDeployment(object, identity), kind: "ReplicaSet", owner };
+}
+
+export function readStatefulSet(object: Field, identity: Identity): FoundWorkload {
+  return readReplicated("StatefulSet", object, STATEFUL_SET, identity);
+}
+
+export function readDaemonSet(object: Field, identity: Identity): FoundWorkload {
+  return readReplicated("DaemonSet", object, DAEMON_SET, identity);
+}

@@ -1,0 +1,60 @@
+import type { CronSettings, JobSettings } from "../../../scenario/objects/workload.js";
+import type { Field } from "../field.js";
+import type { FoundWorkload, Identity } from "../found.js";
+import { checked, shape } from "../shape.js";
+import { readController } from "./controllers.js";
+
+const JOB = shape(
+  "template parallelism completions backoffLimit activeDeadlineSeconds suspend",
+  "selector manualSelector ttlSecondsAfterFinished completionMode podReplacementPolicy managedBy maxFailedIndexes",
+  {
+    podFailurePolicy: "every failure counts towards backoffLimit",
+    backoffLimitPerIndex: "failures are counted for the whole Job",
+    successPolicy: "the Job needs all its completions",
+  },
+);
+const CRON_JOB = shape(
+  "schedule timeZone concurrencyPolicy startingDeadlineSeconds suspend jobTemplate",
+  "successfulJobsHistoryLimit failedJobsHistoryLimit",
+);
+const JOB_TEMPLATE = shape("spec", "metadata");
+
+function readSettings(spec: Field, defaults: JobSettings): JobSettings {
+  const parallelism = checked(spec, JOB).at("parallelism").integer();
+  return {
+    parallelism: parallelism ?? defaults.parallelism,
+    completions: spec.at("completions").integer() ?? (parallelism === undefined ? defaults.completions : undefined),
+    backoffLimit: spec.at("backoffLimit").integer() ?? defaults.backoffLimit,
+    activeDeadlineMs: spec.at("activeDeadlineSeconds").secondsAsMs(),
+    isSuspended: spec.at("suspend").flag() ?? false,
+  };
+}
+
+function hasEnded(condition: Field): boolean {
+  return ["Complete", "Failed"].includes(`${condition.at("type").value}`) && condition.at("status").value === "True";
+}
+
+/** Of a dumped Job, only what is left to do. */
+export function readJob(object: Field, identity: Identity): FoundWorkload | undefined {
+  const status = object.at("status");
+  if (status.at("conditions").items().some(hasEnded) || status.at("completionTime").isGiven) return undefined;
+  const found = readController("Job", object.at("spec"), identity);
+  const job = readSettings(object.at("spec"), found.spec.job);
+  const completions = job.completions && Math.max(0, job.completions - (status.at("succeeded").integer() ?? 0));
+  return { ...found, spec: { ...found.spec, job: { ...job, completions } } };
+}
+
+export function readCronJob(object: Field, identity: Identity): FoundWorkload {
+  const spec = checked(object.at("spec"), CRON_JOB);
+  const jobSpec = checked(spec.at("jobTemplate").required(), JOB_TEMPLATE).at("spec");
+  const found = readController("CronJob", jobSpec, identity);
+  const job = readSettings(jobSpec, found.spec.job);
+  const cron: CronSettings = {
+    schedule: spec.at("schedule").required().text() ?? "",
+    timeZone: spec.at("timeZone").text(),
+    concurrencyPolicy: spec.at("concurrencyPolicy").choice(["Allow", "Forbid", "Replace"]) ?? "Allow",
+    startingDeadlineMs: spec.at("startingDeadlineSeconds").secondsAsMs(),
+  };
+  const isSuspended = spec.at("suspend").flag() || job.isSuspended;
+  return { ...found, spec: { ...found.spec, job: { ...job, isSuspended }, cron } };
+}

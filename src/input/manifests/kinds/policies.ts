@@ -1,0 +1,117 @@
+import type { Requirement } from "../../../scenario/objects/placement.js";
+import type { LimitRangeItem } from "../../../scenario/objects/policy.js";
+import type { Field } from "../field.js";
+import type { Found, Identity } from "../found.js";
+import { checked, noteUnmodelled, shape } from "../shape.js";
+import { readLabels, readPortion, readResources } from "../values.js";
+import { readRequirements } from "./container.js";
+import { readRequirement, readSelector, readToleration } from "./placement.js";
+import { PREEMPTION_POLICIES } from "./pod-template.js";
+
+const LIMIT_RANGE = shape("limits");
+const LIMIT = shape("type default defaultRequest min max maxLimitRequestRatio");
+const QUOTA = shape("hard scopes scopeSelector");
+const PRIORITY_CLASS = shape("value globalDefault preemptionPolicy metadata", "apiVersion kind description");
+const BUDGET = shape("selector minAvailable maxUnavailable unhealthyPodEvictionPolicy");
+const CLAIM = shape(
+  "resources storageClassName",
+  "accessModes selector volumeName volumeMode dataSource dataSourceRef volumeAttributesClassName",
+);
+const SCOPES = [
+  "Terminating",
+  "NotTerminating",
+  "BestEffort",
+  "NotBestEffort",
+  "PriorityClass",
+  "CrossNamespacePodAffinity",
+  "VolumeAttributesClass",
+];
+const CONTROLLER_COUNT = /^count\/(deployments|replicasets|statefulsets|daemonsets|jobs|cronjobs)\./;
+const HIGHEST_USER_PRIORITY = 1_000_000_000;
+
+export function isBuiltInClass(name: string): boolean {
+  return name === "system-cluster-critical" || name === "system-node-critical";
+}
+
+/** A type with a domain, such as OpenShift's for images, bounds nothing that is simulated. */
+function readLimit(field: Field): LimitRangeItem[] {
+  if (checked(field, LIMIT).at("type").required().text()?.includes("/")) return [];
+  const item = {
+    type: field.at("type").choice(["Container", "Pod", "PersistentVolumeClaim"]) ?? "Container",
+    default: readResources(field.at("default")),
+    defaultRequest: readResources(field.at("defaultRequest")),
+    min: readResources(field.at("min")),
+    max: readResources(field.at("max")),
+    maxLimitRequestRatio: readResources(field.at("maxLimitRequestRatio")),
+  };
+  return [item];
+}
+
+export function readLimitRange(object: Field, identity: Identity): Found {
+  const items = checked(object.at("spec"), LIMIT_RANGE).at("limits").items().flatMap(readLimit);
+  return { type: "limitRange", spec: { ...identity, items } };
+}
+
+export function readQuota(object: Field, identity: Identity): Found {
+  const spec = checked(object.at("spec"), QUOTA);
+  for (const [key, field] of spec.at("hard").entries()) {
+    if (CONTROLLER_COUNT.test(key)) noteUnmodelled(field, "only pods and claims are counted against a quota");
+  }
+  const [named, selected] = [spec.at("scopes").items(), spec.at("scopeSelector").at("matchExpressions").items()];
+  const scopes = [
+    ...named.map((scope): Requirement => ({ key: scope.choice(SCOPES) ?? "", operator: "Exists", values: [] })),
+    ...selected.map((item) => readRequirement(item, item.at("scopeName").required().choice(SCOPES))),
+  ];
+  return { type: "quota", spec: { ...identity, hard: readResources(spec.at("hard")), scopes } };
+}
+
+export function readPriorityClass(object: Field, { name, span }: Identity): Found | undefined {
+  if (isBuiltInClass(name)) return undefined;
+  checked(object, PRIORITY_CLASS);
+  const value = object.at("value").integer(-(2 ** 31), HIGHEST_USER_PRIORITY) ?? 0;
+  const preemptionPolicy = object.at("preemptionPolicy").choice(PREEMPTION_POLICIES) ?? "PreemptLowerPriority";
+  const isGlobalDefault = object.at("globalDefault").flag() ?? false;
+  return { type: "priorityClass", spec: { name, span, value, preemptionPolicy, isGlobalDefault } };
+}
+
+export function readClaim(object: Field, identity: Identity): Found {
+  const spec = checked(object.at("spec"), CLAIM);
+  const legacyClass = object.at("metadata").at("annotations").at("volume.beta.kubernetes.io/storage-class");
+  const storageClassName = legacyClass.text() ?? spec.at("storageClassName").text();
+  const { requests } = readRequirements(spec, "spec");
+  return { type: "claim", spec: { kind: "PersistentVolumeClaim", ...identity, requests, storageClassName } };
+}
+
+export function readBudget(object: Field, identity: Identity): Found {
+  const spec = checked(object.at("spec"), BUDGET);
+  const [minAvailable, maxUnavailable] = [readPortion(spec.at("minAvailable")), readPortion(spec.at("maxUnavailable"))];
+  if (minAvailable && maxUnavailable) {
+    spec
+      .at("maxUnavailable")
+      .error("bad-field", "A budget cannot have both minAvailable and maxUnavailable.", "Keep one.");
+  }
+  const policy = spec.at("unhealthyPodEvictionPolicy").choice(["IfHealthyBudget", "AlwaysAllow"]);
+  const selector = readSelector(spec.at("selector"));
+  const alwaysAllowsUnhealthy = policy === "AlwaysAllow";
+  return { type: "budget", spec: { ...identity, selector, minAvailable, maxUnavailable, alwaysAllowsUnhealthy } };
+}
+
+export function readNamespace(object: Field, { name }: Identity): Found {
+  return { type: "namespace", spec: { name, labels: readLabels(object.at("metadata").at("labels")) } };
+}
+
+export function readService(object: Field, { namespace, name }: Identity): Found | undefined {
+  const selector = readLabels(object.at("spec").at("selector"));
+  return selector.size === 0 ? undefined : { type: "service", spec: { namespace, name, selector } };
+}
+
+export function readRuntimeClass(object: Field, { name }: Identity): Found {
+  const scheduling = object.at("scheduling");
+  return {
+    type: "runtimeClass",
+    name,
+    overhead: readResources(object.at("overhead").at("podFixed")),
+    nodeSelector: readLabels(scheduling.at("nodeSelector")),
+    tolerations: scheduling.at("tolerations").items().map(readToleration),
+  };
+}

@@ -1,0 +1,57 @@
+import { outlineJson } from "./json-outline.js";
+import type { Range, SourceText } from "./source-text.js";
+
+/** A list above this is parsed an item at a time, so that a dump's whole tree is never in memory. */
+const LARGE_CHARACTERS = 1_000_000;
+const LIST_KIND = /\bkind["']?\s*:\s*["']?(\w*List)\b/;
+const ALIAS_USE = /[:,[-] *\*[\w-]+ *[,\]}\r\n]/;
+
+/** A stretch of a file that can be parsed alone. */
+export interface Piece extends Range {
+  /** For an item cut from a large list: that list's kind, such as `PodList`. */
+  readonly listKind?: string;
+}
+
+/** A marker after a directive, such as `%YAML 1.1`, belongs with it. */
+function* documentsOf(text: string): Generator<Range> {
+  let start = 0;
+  for (const { index } of text.matchAll(/^---(?=\s|$)/gm)) {
+    if (/^%/m.test(text.slice(start, index))) continue;
+    yield { start, end: index };
+    start = index;
+  }
+  yield { start, end: text.length };
+}
+
+function yamlItemsOf(text: string, { start, end }: Range): Range[] {
+  const document = text.slice(start, end);
+  const header = /^items: *\r?\n(?=( *)- )/m.exec(document);
+  if (header === null || ALIAS_USE.test(document)) return [];
+  const boundary = new RegExp(`^(?:(${header[1]}-\\s)|[^\\s#])`, "gm");
+  boundary.lastIndex = header.index + header[0].length;
+  const starts: number[] = [];
+  let found = boundary.exec(document);
+  for (; found?.[1] !== undefined; found = boundary.exec(document)) starts.push(start + found.index);
+  const last = found === null ? end : start + found.index;
+  return starts.map((itemStart, at) => ({ start: itemStart, end: starts[at + 1] ?? last }));
+}
+
+function cutList(text: string, list: Range, items: readonly Range[]): Piece[] {
+  if (items.length === 0) return [list];
+  const frame = text.slice(list.start, items[0].start) + text.slice(items[items.length - 1].end, list.end);
+  const listKind = LIST_KIND.exec(frame)?.[1] ?? "List";
+  return items.map(({ start, end }) => ({ start, end, listKind }));
+}
+
+function isLarge({ start, end }: Range): boolean {
+  return end - start > LARGE_CHARACTERS;
+}
+
+export function* piecesOf(source: SourceText): Generator<Piece> {
+  const { text } = source;
+  for (const document of documentsOf(text)) {
+    const values = outlineJson(source, document);
+    for (const value of values) yield* cutList(text, value, isLarge(value) ? value.items : []);
+    if (values.length === 0) yield* cutList(text, document, isLarge(document) ? yamlItemsOf(text, document) : []);
+  }
+}

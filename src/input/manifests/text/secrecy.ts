@@ -1,0 +1,43 @@
+// Which parts of a manifest may be quoted in a message. In doubt, nothing is.
+
+const SECRET_KEY =
+  /\b(env|value|data|stringData|binaryData|annotations|args|command|httpHeaders)\b["']?\s*:|password|secret|token|credential|last-applied/i;
+const SECRET_KIND = /\bkind["']?\s*:\s*["']?(Secret|ConfigMap)/i;
+const LEADING_KEY = /^[\s{[-]*["']?([\w./-]+)["']?\s*:/;
+const COMMON_KEYS = new Set(
+  `apiVersion kind metadata name namespace labels app spec replicas selector matchLabels template containers
+  initContainers image ports containerPort resources requests limits cpu memory ephemeral-storage storage nodeSelector
+  tolerations affinity strategy capacity allocatable hard min max default defaultRequest maxLimitRequestRatio type
+  restartPolicy priorityClassName evictionHard evictionSoft kubeReserved systemReserved`.split(/\s+/),
+);
+const SECRET_ANNOTATION = /last-applied|\/original$|\/applied$/;
+/** How far above a line its parents are looked for. */
+const REACH = 100_000;
+
+/** A line is quoted whole if it starts with the marked key or an everyday one, and has no key that secrets go by. */
+export function isShowable(line: string, marked?: string): boolean {
+  const key = LEADING_KEY.exec(line);
+  if (key === null || SECRET_KEY.test(line)) return false;
+  if (COMMON_KEYS.has(key[1])) return true;
+  const rest = line.slice(key[0].length).replace(/["',\s]/g, "");
+  return marked !== undefined && (rest === "" || rest === marked.replace(/["',\s]/g, ""));
+}
+
+/** Goes by indentation alone, since the document could not be parsed. */
+export function isSuspect(document: string, offset: number): boolean {
+  if (SECRET_KIND.test(document)) return true;
+  let indent = Infinity;
+  const linesAbove = document.slice(Math.max(0, offset - REACH), offset + 1).split("\n");
+  for (const line of linesAbove.reverse()) {
+    const own = line.search(/[^\s-]/);
+    if (own < 0 || own >= indent) continue;
+    if (SECRET_KEY.test(line)) return true;
+    indent = own;
+  }
+  return false;
+}
+
+/** Tools keep a whole copy of the object, with its environment, in annotations like these. */
+export function isSecretAnnotation(key: string): boolean {
+  return SECRET_ANNOTATION.test(key);
+}

@@ -1,0 +1,71 @@
+import type { YAMLException } from "js-yaml";
+import { fail, type Span } from "../../../diagnostics/diagnostic.js";
+import { exceedLimit } from "../../../diagnostics/limits.js";
+import type { Range, SourceText } from "./source-text.js";
+
+const TEMPLATE_ACTION =
+  /\{\{-?\s*(?:[.$]|\/\*|(?:include|if|else|range|with|end|template|toYaml|define|tpl|printf|required|default|quote)\b)/;
+
+const QUOTE_IT = "If a value holds a colon or starts with a sign such as * & ! % @, put it in quotes.";
+
+/** The parser's own words are never shown: they quote the text, which could be a secret. */
+const CAUSES: readonly (readonly [pattern: RegExp, cause: string, suggestion: string])[] = [
+  [/\btab/, "a tab stands where YAML allows only spaces", "Indent with spaces."],
+  [/quoted scalar/, "a quote is never closed", "Close the quote, on this line or one above."],
+  [
+    /flow collection/,
+    "a { or [ is not closed, or a comma is missing in it",
+    "Check the brackets and commas up to here.",
+  ],
+  [/alias/, "a * refers to an anchor that is not defined above it", QUOTE_IT],
+  [/\btag\b/, "a ! starts a tag that Kubernetes does not know", QUOTE_IT],
+  [/escape|hexadecimal/, "a backslash in double quotes starts no known escape", "Double it, or use single quotes."],
+  [
+    /printable|null byte|JSON character/,
+    "it holds control characters",
+    "Check that it is a text file, saved as UTF-8.",
+  ],
+  [
+    /deficient/,
+    "a quote or bracket above is not closed, or this line is indented too little",
+    "Check the lines above.",
+  ],
+  [/indentation/, "this does not line up with the lines above", `Indent keys of one level alike. ${QUOTE_IT}`],
+];
+const OTHER_CAUSE = [
+  "",
+  "a key or value is not where one can stand",
+  `Each key needs a colon and a space. ${QUOTE_IT}`,
+];
+
+export function isTemplate(text: string): boolean {
+  return TEMPLATE_ACTION.test(text);
+}
+
+export function failAsTemplate(span: Span): never {
+  const message = "This is an unrendered Helm template, not a manifest.";
+  return fail("unrendered-template", message, span, "Render it first: helm template CHART | podfall check -");
+}
+
+/** A ConfigMap may hold templates of its own, so one under `data` or after the fault proves nothing. */
+function templateBefore(source: SourceText, piece: Range, offset: number): number | undefined {
+  const lineEnd = source.text.indexOf("\n", offset);
+  const text = source.text.slice(piece.start, lineEnd < 0 ? piece.end : lineEnd);
+  const lineStart = text.lastIndexOf("\n") + 1;
+  const onLine = text.slice(lineStart).search(TEMPLATE_ACTION);
+  if (onLine >= 0) return piece.start + lineStart + onLine;
+  const above = text.search(TEMPLATE_ACTION);
+  return above < 0 || source.isInSecret(piece.start + above, piece) ? undefined : piece.start + above;
+}
+
+export function failOnSyntax(source: SourceText, piece: Range, { reason, mark }: YAMLException): never {
+  const offset = Math.min(piece.start + (mark?.position ?? 0), piece.end - 1);
+  if (/maxDepth/.test(reason)) exceedLimit("yamlDepth", source.placeAt(offset));
+  if (/maxTotalMergeKeys/.test(reason)) exceedLimit("yamlAliasNodes", source.placeAt(offset));
+  const action =
+    templateBefore(source, piece, offset) ??
+    (/complex/.test(reason) ? templateBefore(source, piece, piece.end - 1) : undefined);
+  if (action !== undefined) failAsTemplate(source.spanOf({ start: action, end: action + 2 }));
+  const [, cause, suggestion] = CAUSES.find(([pattern]) => pattern.test(reason)) ?? OTHER_CAUSE;
+  return fail("bad-yaml", `This is not valid YAML or JSON: ${cause}.`, source.spanInBroken(offset, piece), suggestion);
+}
