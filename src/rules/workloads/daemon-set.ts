@@ -1,6 +1,6 @@
 import type { Taint, Toleration } from "../../scenario/objects/placement.js";
 import type { Labels, PodSpec } from "../../scenario/objects/pod.js";
-import { matchesNodeAffinity } from "../scheduling/node-affinity.js";
+import { matchesNodeAffinity } from "../scheduling/plugins/node-affinity.js";
 import { NOT_READY_TAINT, PRESSURE_TAINTS, tolerates, UNREACHABLE_TAINT, UNSCHEDULABLE_TAINT } from "../taints.js";
 
 const DAEMON_TOLERATIONS: readonly Toleration[] = [
