@@ -4,12 +4,25 @@ import type { Taint, Toleration } from "../scenario/objects/placement.js";
 export const NOT_READY_TAINT = "node.kubernetes.io/not-ready";
 export const UNREACHABLE_TAINT = "node.kubernetes.io/unreachable";
 export const UNSCHEDULABLE_TAINT = "node.kubernetes.io/unschedulable";
+export const OUT_OF_SERVICE_TAINT = "node.kubernetes.io/out-of-service";
+
+export const CORDON_TAINT: Taint = { key: UNSCHEDULABLE_TAINT, value: "", effect: "NoSchedule" };
 
 export const PRESSURE_TAINTS: Readonly<Record<Condition, Taint>> = {
   MemoryPressure: { key: "node.kubernetes.io/memory-pressure", value: "", effect: "NoSchedule" },
   DiskPressure: { key: "node.kubernetes.io/disk-pressure", value: "", effect: "NoSchedule" },
   PIDPressure: { key: "node.kubernetes.io/pid-pressure", value: "", effect: "NoSchedule" },
 };
+
+export function isSameTaint(a: Taint, b: Taint): boolean {
+  return a.key === b.key && a.value === b.value && a.effect === b.effect;
+}
+
+/** The same list if it needs no change. */
+export function withTaint(taints: readonly Taint[], taint: Taint, isPresent: boolean): readonly Taint[] {
+  if (taints.some((each) => isSameTaint(each, taint)) === isPresent) return taints;
+  return isPresent ? [...taints, taint] : taints.filter((each) => !isSameTaint(each, taint));
+}
 
 function covers(toleration: Toleration, taint: Taint): boolean {
   if (toleration.effect !== undefined && toleration.effect !== taint.effect) return false;

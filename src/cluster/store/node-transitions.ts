@@ -1,6 +1,6 @@
 import { checkLimit } from "../../diagnostics/limits.js";
 import type { NodeConfig } from "../../rules/node/config.js";
-import { PRESSURE_TAINTS } from "../../rules/taints.js";
+import { CORDON_TAINT, PRESSURE_TAINTS, withTaint } from "../../rules/taints.js";
 import type { Condition, NodeSpec, PoolSpec } from "../../scenario/objects/node.js";
 import { type Taint, ZONE_LABEL } from "../../scenario/objects/placement.js";
 import type { Cluster } from "./cluster.js";
@@ -47,11 +47,14 @@ export class NodeTransitions {
     return node;
   }
 
-  /** Whatever is still on it ends with it. */
+  /** Whatever is still on it ends with it: lost if the machine is dead, otherwise merely deleted. */
   remove(node: Node): void {
     (this.cluster.nodes as Map<string, Node>).delete(node.name);
     (node.pool.nodes as Set<Node>).delete(node);
-    for (const pod of [...node.pods]) this.forceDelete(pod);
+    for (const pod of [...node.pods]) {
+      if (node.isAlive && pod.stop === undefined) stopPod(this.cluster, pod, "Deleted", 0);
+      this.forceDelete(pod);
+    }
     this.cluster.signals.nodeRemoved.emit(node);
   }
 
@@ -65,11 +68,11 @@ export class NodeTransitions {
   }
 
   setTaints(node: Node, taints: readonly Taint[]): void {
-    this.change(node, { taints });
+    if (taints !== node.taints) this.change(node, { taints });
   }
 
   setCordoned(node: Node, isCordoned: boolean): void {
-    this.change(node, { isCordoned });
+    this.change(node, { isCordoned, taints: withTaint(node.taints, CORDON_TAINT, isCordoned) });
   }
 
   setAlive(node: Node, isAlive: boolean): void {
@@ -89,6 +92,12 @@ export class NodeTransitions {
     setMessage(pod, message);
     this.cluster.record("Evicted", { pod, reason: "drain", message });
     stopPod(this.cluster, pod, "Drained", graceMs);
+  }
+
+  /** The Eviction API said no. */
+  blockDrain(pod: Pod, message: string): void {
+    open(pod.workload).lastMessage = message;
+    this.cluster.record("DrainBlocked", { pod, reason: "DisruptionBudget", message });
   }
 
   /** A NoExecute taint ran out. On a dead node the pod then stays Terminating. */

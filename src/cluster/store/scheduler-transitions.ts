@@ -12,6 +12,17 @@ export class SchedulerTransitions {
     bindPod(this.cluster, pod, node);
   }
 
+  /** For a pod whose `nodeName` names a node that has only now appeared. The scheduler has no say, so there is no event. */
+  handToNamedNode(pod: Pod, node: Node): void {
+    bindPod(this.cluster, pod, node);
+  }
+
+  markGated(pod: Pod): void {
+    open(pod).reason = "SchedulingGated";
+    setMessage(pod, "Scheduling is blocked due to non-empty scheduling gates");
+    this.cluster.signals.podStatusChanged.emit(pod);
+  }
+
   /** Like Kubernetes' own events, a failure that only repeats the last one adds no row. */
   markUnschedulable(pod: Pod, message: string): void {
     if (pod.message === message) return;

@@ -1,0 +1,14 @@
+import type { Cluster } from "../../../store/cluster.js";
+import type { NodeTransitions } from "../../../store/node-transitions.js";
+import type { Drains } from "../drains.js";
+import type { Outages } from "../outages.js";
+import type { Pools } from "../pools.js";
+
+/** What the cluster autoscaler works with. */
+export interface Fleet {
+  readonly cluster: Cluster;
+  readonly transitions: NodeTransitions;
+  readonly pools: Pools;
+  readonly outages: Outages;
+  readonly drains: Drains;
+}

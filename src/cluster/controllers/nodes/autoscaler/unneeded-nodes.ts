@@ -1,0 +1,134 @@
+import { CPU, MEMORY } from "../../../../rules/amounts.js";
+import {
+  belongsToNode,
+  holdsNodeUntilMs,
+  isExpendable,
+  isUnderused,
+  SCALE_DOWN_DISABLED,
+} from "../../../../rules/node-lifecycle/removal.js";
+import { Trial } from "../../../../rules/scheduling/trial.js";
+import type { BudgetSpec } from "../../../../scenario/objects/policy.js";
+import { MINUTE_MS } from "../../../../units/duration.js";
+import { orderBy } from "../../../../units/order.js";
+import { isBeingDeleted, type Node, type Pod, type Pool } from "../../../store/objects.js";
+import { type PlacementIndex, placementIndex } from "../../../store/placement-index.js";
+import type { Fleet } from "./fleet.js";
+
+const RECHECK_MS = 5 * MINUTE_MS;
+
+/** Those that would need room elsewhere if their node went. */
+export function movablePods(node: Node): Pod[] {
+  return [...node.pods].filter((pod) => !pod.stop && !belongsToNode(pod) && !isExpendable(pod));
+}
+
+/** Pods that a dead node will never finish terminating do not count. */
+function isIdleEnough({ isReady, requested, allocatable, pods }: Node): boolean {
+  if (isReady) return isUnderused(requested[CPU], requested[MEMORY], allocatable);
+  const staying = [...pods].filter((pod) => !isBeingDeleted(pod));
+  const total = (row: number): number => staying.reduce((sum, { admitted }) => sum + admitted.amounts[row], 0);
+  return isUnderused(total(CPU), total(MEMORY), allocatable);
+}
+
+/** One scan's imagined removals. Each builds on those before, so that two nodes never count on the same room. */
+class RemovalTrial {
+  private readonly trial: Trial;
+  private readonly gone = new Set<number>();
+  private readonly guests = new Map<number, Pod[]>();
+
+  constructor(private readonly index: PlacementIndex) {
+    this.trial = new Trial(index.snapshot);
+  }
+
+  /** Whether all its pods fit elsewhere. If not, the trial is left as it was. */
+  tryToEmpty(node: Node): boolean {
+    const { trial, gone, guests } = this;
+    const slot = this.index.slotOf(node);
+    const pods = [...movablePods(node), ...(guests.get(slot) ?? [])];
+    const { mark } = trial;
+    gone.add(slot);
+    if (pods.some(({ admitted }) => admitted.spec.spread.some(({ isHard }) => isHard))) trial.hide(slot);
+    for (const pod of pods) trial.move(pod, slot, -1);
+    const homes: number[] = [];
+    for (const pod of pods) {
+      const home = trial.placeOnAny(pod, this.index.snapshot.table.order, gone);
+      if (home === undefined) {
+        trial.rollBack(mark);
+        gone.delete(slot);
+        return false;
+      }
+      homes.push(home);
+    }
+    for (const [at, home] of homes.entries()) guests.set(home, [...(guests.get(home) ?? []), pods[at]]);
+    return true;
+  }
+
+  end(): void {
+    this.trial.rollBack();
+  }
+}
+
+/** The nodes that the cluster could do without, and since when. */
+export class UnneededNodes {
+  sinceMs = new Map<Node, number>();
+  /** A node that could not be emptied is left alone for a while. */
+  private readonly recheckMs = new WeakMap<Node, number>();
+  private readonly index: PlacementIndex;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly scanBy: (timeMs: number) => void,
+  ) {
+    this.index = placementIndex(fleet.cluster);
+  }
+
+  update(): void {
+    const { cluster } = this.fleet;
+    const earlier = this.sinceMs;
+    const trial = new RemovalTrial(this.index);
+    this.sinceMs = new Map();
+    for (const pool of cluster.pools.values()) {
+      let spare = pool.spec.autoscaling ? this.fleet.pools.staying(pool).length - pool.spec.autoscaling.min : 0;
+      for (const node of spare > 0 ? this.candidates(pool, earlier) : []) {
+        if (spare === 0 || !this.canGo(node, trial)) continue;
+        this.sinceMs.set(node, earlier.get(node) ?? cluster.queue.nowMs);
+        spare--;
+      }
+    }
+    trial.end();
+  }
+
+  /** Empty ones first, then those unneeded longest, then the newest. */
+  private candidates(pool: Pool, earlier: ReadonlyMap<Node, number>): Node[] {
+    const { nowMs } = this.fleet.cluster.queue;
+    const idle = this.fleet.pools
+      .staying(pool)
+      .filter((node) => isIdleEnough(node) && node.spec.annotations.get(SCALE_DOWN_DISABLED) !== "true");
+    const empty = new Set(idle.filter((node) => movablePods(node).length === 0));
+    return idle.sort(
+      orderBy(
+        (a, b) => Number(empty.has(b)) - Number(empty.has(a)),
+        (a, b) => (earlier.get(a) ?? nowMs) - (earlier.get(b) ?? nowMs),
+        (a, b) => b.id - a.id,
+      ),
+    );
+  }
+
+  private canGo(node: Node, trial: RemovalTrial): boolean {
+    const { nowMs } = this.fleet.cluster.queue;
+    const recheckMs = this.recheckMs.get(node) ?? -Infinity;
+    const heldUntilMs = recheckMs > nowMs ? recheckMs : this.heldUntilMs(node);
+    if (heldUntilMs <= nowMs && trial.tryToEmpty(node)) return true;
+    if (heldUntilMs > nowMs) this.scanBy(heldUntilMs);
+    if (recheckMs <= nowMs) this.recheckMs.set(node, nowMs + RECHECK_MS);
+    return false;
+  }
+
+  private heldUntilMs(node: Node): number {
+    const { budgets } = this.index;
+    const isExhausted = (budget: BudgetSpec): boolean => budgets.status(budget).disruptionsAllowed === 0;
+    const holds = movablePods(node).map((pod) =>
+      budgets.of(pod).some(isExhausted) ? Infinity : holdsNodeUntilMs(pod, budgets.of(pod).length > 0),
+    );
+    return Math.max(...holds);
+  }
+}

@@ -1,0 +1,117 @@
+import { checkLimit } from "../../../diagnostics/limits.js";
+import { type NodeConfig, nodeConfig } from "../../../rules/node/config.js";
+import { nodeFromTemplate, zonesOf } from "../../../rules/node-lifecycle/pool-nodes.js";
+import { isSameTaint } from "../../../rules/taints.js";
+import type { NodeSpec, PoolSpec } from "../../../scenario/objects/node.js";
+import type { Taint } from "../../../scenario/objects/placement.js";
+import type { Cluster } from "../../store/cluster.js";
+import type { NodeTransitions } from "../../store/node-transitions.js";
+import type { Node, Pool } from "../../store/objects.js";
+
+function without(taints: readonly Taint[], others: readonly Taint[]): Taint[] {
+  return taints.filter((taint) => !others.some((other) => isSameTaint(taint, other)));
+}
+
+/** Makes, names and removes the nodes of each pool. */
+export class Pools {
+  /** Being drained or deleted. They no longer count towards their pool's size. */
+  readonly leaving = new Set<Node>();
+  private readonly takenNames = new Set<string>();
+  private readonly lastNumbers = new Map<Pool, number>();
+  private readonly configs = new Map<NodeSpec, NodeConfig>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly transitions: NodeTransitions,
+  ) {}
+
+  start(): void {
+    const pools = [...this.cluster.pools.values()];
+    for (const { spec } of pools) {
+      for (const { name } of spec.members) this.takenNames.add(name);
+      if (spec.count === undefined) this.takenNames.add(spec.template.name);
+    }
+    for (const pool of pools) this.fill(pool);
+  }
+
+  /** Oldest first. */
+  staying(pool: Pool): Node[] {
+    return [...pool.nodes].filter((node) => !this.leaving.has(node));
+  }
+
+  /** How many of its nodes each of the pool's zones has, in the order of its list. */
+  countByZone(pool: Pool): Map<string, number> {
+    const counts = new Map(zonesOf(pool.spec).map((zone) => [zone, 0]));
+    for (const { zone } of this.staying(pool)) if (counts.has(zone)) counts.set(zone, (counts.get(zone) ?? 0) + 1);
+    return counts;
+  }
+
+  configOf(template: NodeSpec): NodeConfig {
+    const config = this.configs.get(template) ?? nodeConfig(template);
+    this.configs.set(template, config);
+    return config;
+  }
+
+  add(pool: Pool, zone: string): Node {
+    const spec = nodeFromTemplate(pool.spec, this.nextName(pool), zone);
+    return this.transitions.add(pool, spec, this.configOf(pool.spec.template));
+  }
+
+  /** Each goes to the zone with the fewest, which deals them round. A zone to avoid is the last resort. */
+  grow(pool: Pool, count: number, avoids: (zone: string) => boolean): Node[] {
+    checkLimit("nodes", this.cluster.nodes.size + count, pool.spec.template.span);
+    const all = [...this.countByZone(pool)].map(([zone, nodes]) => ({ zone, nodes }));
+    const open = all.some(({ zone }) => !avoids(zone)) ? all.filter(({ zone }) => !avoids(zone)) : all;
+    return Array.from({ length: count }, () => {
+      const emptiest = open.reduce((best, each) => (each.nodes < best.nodes ? each : best));
+      emptiest.nodes++;
+      return this.add(pool, emptiest.zone);
+    });
+  }
+
+  remove(node: Node): void {
+    this.leaving.delete(node);
+    if (node.pool.nodes.has(node)) this.transitions.remove(node);
+  }
+
+  /** Takes a drained node away. `reason` says at whose wish. */
+  retire(node: Node, reason: "scaled" | "autoscaler"): void {
+    this.cluster.record("NodeDown", {
+      node,
+      reason,
+      message: `Removing node ${node.name} from pool ${node.pool.name}`,
+    });
+    this.remove(node);
+  }
+
+  /** Live nodes take what can change under running pods. The rest is for nodes yet to come. */
+  patch(pool: Pool, spec: PoolSpec): void {
+    const members = new Map(spec.members.map((member) => [member.name, member]));
+    this.transitions.replacePoolSpec(pool, spec);
+    for (const node of pool.nodes) {
+      const { labels, taints, system, costPerHour } =
+        members.get(node.name) ?? nodeFromTemplate(spec, node.name, node.zone);
+      const kept = without(node.taints, without(node.spec.taints, taints));
+      const added = without(taints, [...node.spec.taints, ...kept]);
+      this.transitions.replaceSpec(node, { ...node.spec, labels, taints, system, costPerHour }, [...kept, ...added]);
+    }
+  }
+
+  private fill(pool: Pool): void {
+    const { spec } = pool;
+    if (spec.count === undefined && spec.members.length === 0) {
+      const single = nodeFromTemplate(spec, spec.template.name, zonesOf(spec)[0]);
+      this.transitions.add(pool, single, this.configOf(spec.template));
+      return;
+    }
+    for (const member of spec.members.slice(0, spec.count)) this.transitions.add(pool, member, nodeConfig(member));
+    this.grow(pool, (spec.count ?? pool.nodes.size) - pool.nodes.size, () => false);
+  }
+
+  private nextName(pool: Pool): string {
+    let number = (this.lastNumbers.get(pool) ?? 0) + 1;
+    while (this.takenNames.has(`${pool.name}-${number}`)) number++;
+    this.lastNumbers.set(pool, number);
+    return `${pool.name}-${number}`;
+  }
+}

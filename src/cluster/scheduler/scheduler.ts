@@ -1,0 +1,99 @@
+import { Phase } from "../../engine/queue.js";
+import { Timer } from "../../engine/timer.js";
+import { judgeFailure } from "../../rules/scheduling/preemption.js";
+import { bestSlot, score } from "../../rules/scheduling/scores.js";
+import { findFeasible } from "../../rules/scheduling/search.js";
+import { Shortlist } from "../../rules/scheduling/subjects.js";
+import type { Candidate } from "../../rules/scheduling/victims.js";
+import type { Cluster } from "../store/cluster.js";
+import type { Pod } from "../store/objects.js";
+import { type PlacementIndex, placementIndex } from "../store/placement-index.js";
+import type { SchedulerTransitions } from "../store/scheduler-transitions.js";
+import { Draws } from "./draws.js";
+import type { Line } from "./line.js";
+import { Nominees } from "./nominees.js";
+import { PendingQueue } from "./pending-queue.js";
+import { UnscheduledPods } from "./unscheduled-pods.js";
+import { WakeUps } from "./wake-ups.js";
+
+/** Places pending pods one at a time, and makes room for those that outrank others. */
+export class Scheduler {
+  private readonly index: PlacementIndex;
+  private readonly pending: PendingQueue;
+  private readonly wakeUps: WakeUps;
+  private readonly nominees: Nominees;
+  private readonly draws: Draws;
+  private shortlist = new Shortlist(0);
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly transitions: SchedulerTransitions,
+  ) {
+    const pass = new Timer(cluster.queue, Phase.scheduler, () => this.runPass());
+    const unscheduled = new UnscheduledPods(cluster, transitions);
+    this.index = placementIndex(cluster);
+    this.pending = new PendingQueue(this.index.snapshot);
+    this.wakeUps = new WakeUps(cluster, this.index, this.pending, pass);
+    this.nominees = new Nominees(cluster, transitions, this.index, this.wakeUps);
+    this.draws = new Draws(cluster.plan.seed);
+    cluster.signals.podCreated.on((pod) => {
+      if (unscheduled.claim(pod)) return;
+      this.pending.add(pod);
+      pass.soon();
+    });
+  }
+
+  /** What this pass itself changes is looked at in the next, as a retry waits behind pods not yet tried. */
+  private runPass(): void {
+    this.nominees.dropLost();
+    this.wakeUps.wake();
+    for (let line = this.pending.take(); line; line = this.pending.take()) this.serve(line);
+  }
+
+  private serve(line: Line): void {
+    let pod = line.head;
+    if (pod && line.hopes && !this.wakeUps.hasChance(line, pod, line.hopes)) {
+      this.wakeUps.park(line, true);
+      return;
+    }
+    for (; pod && this.pending.isNext(line, pod); pod = line.head) {
+      if (this.place(line, pod) || this.preempt(line, pod)) continue;
+      this.wakeUps.park(line, false);
+      return;
+    }
+    this.pending.activate(line);
+  }
+
+  private place(line: Line, pod: Pod): boolean {
+    const { index } = this;
+    const { table } = index.snapshot;
+    if (this.shortlist.slots.length < table.size) this.shortlist = new Shortlist(table.capacity);
+    const { shortlist } = this;
+    const seen = findFeasible(line.filtersFor(pod), pod, index.searchStart, shortlist);
+    if (shortlist.size === 0) return false;
+    if (shortlist.size > 1) score(shortlist, line.pluginsFor(pod, this.cluster.plan.scoring));
+    const slot = shortlist.size > 1 ? bestSlot(shortlist, this.draws.of(pod)) : shortlist.slots[0];
+    this.transitions.bind(pod, index.nodeAt(slot));
+    index.searchStart = (index.searchStart + seen) % table.size;
+    return true;
+  }
+
+  /** False if nothing can be done for the pod, and so for its whole line. */
+  private preempt(line: Line, pod: Pod): boolean {
+    const failure = judgeFailure(line.filtersFor(pod), pod, this.index, this.draws.of(pod));
+    if (failure.candidates.length === 0) {
+      for (const each of line.takeAudience()) this.transitions.markUnschedulable(each, failure.message);
+      if (!failure.isIneligible) this.nominees.withdraw(pod);
+      return false;
+    }
+    this.transitions.markUnschedulable(pod, failure.message);
+    this.pending.setApart(line, pod);
+    this.makeRoom(pod, failure.candidates[0]);
+    return true;
+  }
+
+  private makeRoom(pod: Pod, { slot, victims }: Candidate<Pod>): void {
+    this.nominees.nominate(pod, this.index.nodeAt(slot));
+    for (const victim of victims) this.transitions.preempt(victim, pod);
+  }
+}

@@ -1,0 +1,79 @@
+import { Census } from "../../rules/scheduling/snapshot/census.js";
+import { Snapshot } from "../../rules/scheduling/snapshot/snapshot.js";
+import type { Residents } from "../../rules/scheduling/victims.js";
+import type { BudgetSpec } from "../../scenario/objects/policy.js";
+import { BudgetIndex } from "./budget-index.js";
+import type { Cluster } from "./cluster.js";
+import { isBeingDeleted, type Node, type Pod } from "./objects.js";
+
+/** The store as the scheduling rules read it, kept in step by its signals. Whoever tries a what-if on it undoes it. */
+export class PlacementIndex implements Residents<Pod> {
+  readonly snapshot: Snapshot;
+  readonly budgets: BudgetIndex;
+  /** Where in the order of nodes the scheduler's next search begins. */
+  searchStart = 0;
+  private readonly nodes: Node[] = [];
+  /** By node id. */
+  private readonly slots: number[] = [];
+
+  constructor(cluster: Cluster) {
+    const { signals } = cluster;
+    this.snapshot = new Snapshot(cluster.resources, new Census(cluster.namespaces, cluster.plan.services));
+    this.budgets = new BudgetIndex(cluster);
+    for (const node of cluster.nodes.values()) this.addNode(node);
+    signals.nodeAdded.on((node) => this.addNode(node));
+    signals.nodeChanged.on((node) => this.snapshot.nodeChanged(this.slotOf(node)));
+    signals.nodeRemoved.on((node) => this.snapshot.removeNode(this.slotOf(node)));
+    signals.podBound.on((pod) => this.place(pod, 1, false));
+    signals.podEnded.on((pod) => this.place(pod, -1, isBeingDeleted(pod)));
+    signals.podStopping.on((pod) => {
+      if (!isBeingDeleted(pod)) return;
+      this.place(pod, -1, false);
+      this.place(pod, 1, true);
+    });
+  }
+
+  slotOf(node: Node): number {
+    return this.slots[node.id];
+  }
+
+  nodeAt(slot: number): Node {
+    return this.nodes[slot];
+  }
+
+  on(slot: number): Iterable<Pod> {
+    return this.nodes[slot].pods;
+  }
+
+  isTerminating(pod: Pod): boolean {
+    return isBeingDeleted(pod);
+  }
+
+  budgetsOf(pod: Pod): readonly BudgetSpec[] {
+    return this.budgets.of(pod);
+  }
+
+  disruptionsAllowed(budget: BudgetSpec): number {
+    return this.budgets.status(budget).disruptionsAllowed;
+  }
+
+  private addNode(node: Node): void {
+    const slot = this.snapshot.addNode(node);
+    this.slots[node.id] = slot;
+    this.nodes[slot] = node;
+    for (const pod of node.pods) this.place(pod, 1, isBeingDeleted(pod));
+  }
+
+  private place(pod: Pod, change: 1 | -1, isTerminating: boolean): void {
+    if (pod.node) this.snapshot.place(this.snapshot.cohortOf(pod), this.slotOf(pod.node), change, isTerminating);
+  }
+}
+
+const indexes = new WeakMap<Cluster, PlacementIndex>();
+
+/** The scheduler, drains and the cluster autoscaler share one. */
+export function placementIndex(cluster: Cluster): PlacementIndex {
+  const index = indexes.get(cluster) ?? new PlacementIndex(cluster);
+  indexes.set(cluster, index);
+  return index;
+}

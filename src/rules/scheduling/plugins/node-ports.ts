@@ -1,0 +1,19 @@
+import type { HostPort, PodSpec } from "../../../scenario/objects/pod.js";
+import { type Refusal, resolvable } from "../subjects.js";
+
+const EVERY_ADDRESS = "0.0.0.0";
+const PORTS_TAKEN = resolvable("NodePorts", "node(s) didn't have free ports for the requested pod ports");
+
+/** An init container has ended by the time that anything else could want its port. */
+export function hostPortsOf(pod: PodSpec): HostPort[] {
+  return pod.containers.flatMap(({ role, hostPorts }) => (role === "init" ? [] : hostPorts));
+}
+
+function clash(a: HostPort, b: HostPort): boolean {
+  if (a.port !== b.port || a.protocol !== b.protocol) return false;
+  return a.hostIp === b.hostIp || a.hostIp === EVERY_ADDRESS || b.hostIp === EVERY_ADDRESS;
+}
+
+export function refuseForPorts(wanted: readonly HostPort[], taken: readonly HostPort[] = []): Refusal | undefined {
+  return wanted.some((port) => taken.some((other) => clash(port, other))) ? PORTS_TAKEN : undefined;
+}

@@ -1,0 +1,73 @@
+import {
+  HOSTNAME_LABEL,
+  type SpreadConstraint,
+  selectorOf,
+  selects,
+  ZONE_LABEL,
+} from "../../../scenario/objects/placement.js";
+import type { PodSpec } from "../../../scenario/objects/pod.js";
+import { withOwnLabels } from "../snapshot/census.js";
+import type { Cohort } from "../snapshot/cohort.js";
+import type { Group } from "../snapshot/group.js";
+import type { Snapshot } from "../snapshot/snapshot.js";
+import type { Scope, Tally } from "../snapshot/topology.js";
+import { matchesNodeAffinity, nodeAffinityKey } from "./node-affinity.js";
+import { toleratesHardTaints } from "./taint-toleration.js";
+
+const DEFAULT_SKEWS = [
+  [HOSTNAME_LABEL, 3],
+  [ZONE_LABEL, 5],
+] as const;
+
+/** A constraint with the pods that it counts. */
+export interface CountedConstraint {
+  readonly constraint: SpreadConstraint;
+  readonly group: Group;
+  readonly tally: Tally;
+  readonly selectsItself: boolean;
+}
+
+/** For a pod with no constraints of its own: away from the other pods of its owner and its Services. */
+export function defaultConstraints(snapshot: Snapshot, cohort: Cohort): SpreadConstraint[] {
+  const selector = [cohort.ownerLabels, ...snapshot.census.servicesOf(cohort)].flatMap(selectorOf);
+  if (selector.length === 0) return [];
+  const policies = { minDomains: 1, honoursNodeAffinity: true, honoursTaints: false };
+  return DEFAULT_SKEWS.map(([topologyKey, maxSkew]) => ({
+    topologyKey,
+    maxSkew,
+    isHard: false,
+    selector,
+    matchLabelKeys: [],
+    ...policies,
+  }));
+}
+
+function scopeOf(pod: PodSpec, constraint: SpreadConstraint, neededLabels: readonly string[]): Scope {
+  const { honoursNodeAffinity, honoursTaints } = constraint;
+  return {
+    key: JSON.stringify([neededLabels, honoursNodeAffinity && nodeAffinityKey(pod), honoursTaints && pod.tolerations]),
+    readsTaints: honoursTaints,
+    includes: (node) =>
+      neededLabels.every((label) => node.labels.has(label)) &&
+      (!honoursNodeAffinity || matchesNodeAffinity(pod, node)) &&
+      (!honoursTaints || toleratesHardTaints(pod.tolerations, node.taints)),
+  };
+}
+
+/** Counts pods of the same namespace that are not terminating. An empty selector counts none. */
+export function countConstraints(
+  snapshot: Snapshot,
+  cohort: Cohort,
+  constraints: readonly SpreadConstraint[],
+  needsAllLabels: boolean,
+): CountedConstraint[] {
+  const neededLabels = needsAllLabels ? constraints.map(({ topologyKey }) => topologyKey) : [];
+  return constraints.map((constraint) => {
+    const selector = withOwnLabels(constraint.selector, cohort.labels, constraint.matchLabelKeys, "In");
+    const matcher = { namespaces: [cohort.namespace], selector: selector?.length ? selector : undefined };
+    const group = snapshot.census.group([matcher], false);
+    const scope = scopeOf(cohort.admitted.spec, constraint, neededLabels);
+    const tally = snapshot.tally(group, constraint.topologyKey, scope);
+    return { constraint, group, tally, selectsItself: selects(selector, cohort.labels) };
+  });
+}

@@ -1,0 +1,93 @@
+import { type Comparator, orderBy } from "../../units/order.js";
+import { type Diagnosis, diagnose, NO_NODES, RefusalCounts, withoutPreemption } from "./failure.js";
+import type { Filters } from "./filters.js";
+import { type SchedulablePod, unresolvable } from "./subjects.js";
+import { type Candidate, NO_VICTIMS, type Resident, type Residents, selectVictims } from "./victims.js";
+
+const NOT_HELPFUL = unresolvable("DefaultPreemption", "Preemption is not helpful for scheduling");
+const FEWEST_CANDIDATES = 100;
+
+/** What becomes of a pod that fits nowhere. */
+export interface Failure<Pod extends Resident> {
+  readonly message: string;
+  /** Where it could preempt, best first. */
+  readonly candidates: readonly Candidate<Pod>[];
+  /** It did not try, so a nomination that it has still stands. */
+  readonly isIneligible: boolean;
+}
+
+/** The offset makes every victim add to the sum, whatever the sign of its priority. */
+function prioritySum({ victims }: Candidate<Resident>): number {
+  return victims.reduce((sum, { admitted }) => sum + admitted.priority + 2 ** 31, 0);
+}
+
+const leastHarmFirst: Comparator<Candidate<Resident>> = orderBy(
+  (a, b) => a.budgetViolations - b.budgetViolations,
+  (a, b) => a.victims[0].admitted.priority - b.victims[0].admitted.priority,
+  (a, b) => prioritySum(a) - prioritySum(b),
+  (a, b) => a.victims.length - b.victims.length,
+  (a, b) => (b.victims[0].boundMs ?? 0) - (a.victims[0].boundMs ?? 0),
+);
+
+/** Why the pod may not preempt now, if it may not. */
+export function ineligibility<Pod extends Resident>(
+  filters: Filters,
+  pod: SchedulablePod,
+  residents: Residents<Pod>,
+): string | undefined {
+  const { priority, preemptionPolicy } = pod.admitted;
+  if (preemptionPolicy === "Never") return "not eligible due to preemptionPolicy=Never.";
+  const nominated = filters.snapshot.nominations.slotOf.get(pod);
+  if (nominated === undefined || filters.refuse(nominated, pod)?.isResolvable === false) return undefined;
+  for (const { admitted, stop } of residents.on(nominated)) {
+    if (admitted.priority < priority && stop?.cause === "Preempted") {
+      return "not eligible due to a terminating pod on the nominated node.";
+    }
+  }
+  return undefined;
+}
+
+function dryRuns<Pod extends Resident>(
+  filters: Filters,
+  pod: SchedulablePod,
+  { resolvableSlots: slots }: Diagnosis,
+  residents: Residents<Pod>,
+  draw: number,
+): { candidates: Candidate<Pod>[]; refusals: RefusalCounts } {
+  const refusals = new RefusalCounts();
+  const candidates: Candidate<Pod>[] = [];
+  refusals.add(NOT_HELPFUL, filters.snapshot.table.size - slots.length);
+  if (!filters.snapshot.hasPodsBelow(pod.admitted.priority)) {
+    refusals.add(NO_VICTIMS, slots.length);
+    return { candidates, refusals };
+  }
+  const wanted = Math.max(FEWEST_CANDIDATES, Math.floor(slots.length / 10));
+  const offset = Math.floor(draw * slots.length);
+  let keepsBudgets = false;
+  for (let seen = 0; seen < slots.length && !(keepsBudgets && candidates.length >= wanted); seen++) {
+    const outcome = selectVictims(filters, pod, slots[(offset + seen) % slots.length], residents);
+    if ("victims" in outcome) {
+      candidates.push(outcome);
+      keepsBudgets ||= outcome.budgetViolations === 0;
+    } else refusals.add(outcome);
+  }
+  return { candidates, refusals };
+}
+
+/** `draw`, between 0 and 1, picks the node at which the dry runs start, and so settles ties. */
+export function judgeFailure<Pod extends Resident>(
+  filters: Filters,
+  pod: SchedulablePod,
+  residents: Residents<Pod>,
+  draw: number,
+): Failure<Pod> {
+  const nodeCount = filters.snapshot.table.size;
+  if (nodeCount === 0) return { message: NO_NODES, candidates: [], isIneligible: false };
+  const diagnosis = diagnose(filters, pod);
+  const excuse = ineligibility(filters, pod, residents);
+  if (excuse) return { message: withoutPreemption(diagnosis, excuse), candidates: [], isIneligible: true };
+  const { candidates, refusals } = dryRuns(filters, pod, diagnosis, residents, draw);
+  const message =
+    candidates.length > 0 ? diagnosis.message : withoutPreemption(diagnosis, refusals.describe(nodeCount));
+  return { message, candidates: candidates.sort(leastHarmFirst), isIneligible: false };
+}

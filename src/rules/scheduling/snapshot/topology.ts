@@ -1,0 +1,94 @@
+import type { SchedulableNode } from "../subjects.js";
+import type { NodeTable } from "./node-table.js";
+
+export const NO_DOMAIN = -1;
+
+/** Which nodes take part in a topology. Scopes with the same key are the same. */
+export interface Scope {
+  readonly key: string;
+  readonly readsTaints: boolean;
+  includes(node: SchedulableNode): boolean;
+}
+
+export const ALL_NODES: Scope = { key: "", readsTaints: false, includes: () => true };
+
+/** Nodes grouped into numbered domains by their value for one label. */
+export class Topology {
+  readonly domains = new Map<string, number>();
+  /** By slot. `NO_DOMAIN` for a node without the label or out of scope. */
+  readonly domainOf: Int32Array;
+  private readonly lastMet: Float64Array;
+  private visit = 0;
+
+  constructor(table: NodeTable, label: string, includes: (slot: number) => boolean) {
+    this.domainOf = new Int32Array(table.capacity).fill(NO_DOMAIN);
+    for (const slot of table.slots.values()) {
+      const value = table.nodes[slot].labels.get(label);
+      if (value === undefined || !includes(slot)) continue;
+      this.domainOf[slot] = this.domains.get(value) ?? this.domains.size;
+      this.domains.set(value, this.domainOf[slot]);
+    }
+    this.lastMet = new Float64Array(this.domains.size + 1);
+  }
+
+  /** How many domains the first `size` of these nodes lie in, with `NO_DOMAIN` as one more if asked. */
+  countDomains(slots: Int32Array, size: number, countsNoDomain: boolean): number {
+    const { domainOf, lastMet } = this;
+    const visit = ++this.visit;
+    if (!countsNoDomain) lastMet[NO_DOMAIN + 1] = visit;
+    let count = 0;
+    for (let index = 0; index < size; index++) {
+      const cell = domainOf[slots[index]] + 1;
+      if (lastMet[cell] === visit) continue;
+      lastMet[cell] = visit;
+      count++;
+    }
+    return count;
+  }
+}
+
+/** How many pods of one group each domain of one topology holds. */
+export class Tally {
+  readonly counts: Int32Array;
+  total = 0;
+  private least = 0;
+  /** 0 when `least` has to be found again. */
+  private domainsAtLeast = 0;
+
+  constructor(readonly topology: Topology) {
+    this.counts = new Int32Array(topology.domains.size);
+  }
+
+  /** In this node's domain. */
+  at(slot: number): number {
+    const domain = this.topology.domainOf[slot];
+    return domain === NO_DOMAIN ? 0 : this.counts[domain];
+  }
+
+  add(slot: number, change: number): void {
+    const domain = this.topology.domainOf[slot];
+    if (domain === NO_DOMAIN) return;
+    const before = this.counts[domain];
+    this.counts[domain] += change;
+    this.total += change;
+    if (this.domainsAtLeast === 0) return;
+    if (before === this.least) this.domainsAtLeast--;
+    this.note(before + change);
+  }
+
+  /** The count of the emptiest domain. */
+  get smallest(): number {
+    if (this.domainsAtLeast === 0 && this.counts.length > 0) {
+      this.least = this.counts[0];
+      for (const count of this.counts) this.note(count);
+    }
+    return this.least;
+  }
+
+  private note(count: number): void {
+    if (count === this.least) this.domainsAtLeast++;
+    if (count >= this.least) return;
+    this.least = count;
+    this.domainsAtLeast = 1;
+  }
+}
