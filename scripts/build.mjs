@@ -1,6 +1,7 @@
 // Bundles the command, the library and the worker into dist/, or into the folder given.
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
+import { pageAssetsForEsbuild } from "./page-assets.mjs";
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
@@ -13,6 +14,7 @@ await build({
   platform: "node",
   target: "node20",
   external: ["piscina"],
+  plugins: [pageAssetsForEsbuild],
   chunkNames: "chunks/[name]-[hash]",
   // Bundled CommonJS libraries still require Node's own modules.
   banner: {

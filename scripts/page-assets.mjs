@@ -1,0 +1,40 @@
+// Provides the module "page-assets": the pages' script and styles, bundled with uPlot, as strings to inline.
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const NAME = "page-assets";
+const pathOf = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
+
+async function bundled(entry) {
+  const { outputFiles } = await build({
+    entryPoints: [pathOf(`src/output/pages/browser/${entry}`)],
+    bundle: true,
+    minify: true,
+    write: false,
+    target: ["chrome110", "firefox115", "safari16"],
+    // uPlot hands the browser's language to Intl, which throws on tags such as en-US@posix.
+    define: { "navigator.language": '"en"' },
+  });
+  return outputFiles[0].text;
+}
+
+async function source() {
+  const [script, styles] = await Promise.all([bundled("main.ts"), bundled("page.css")]);
+  const licence = `/* Includes uPlot. ${readFileSync(pathOf("node_modules/uplot/LICENSE"), "utf8")} */\n`;
+  return `export const script = ${JSON.stringify(licence + script)};\nexport const styles = ${JSON.stringify(styles)};`;
+}
+
+export const pageAssetsForEsbuild = {
+  name: NAME,
+  setup(bundler) {
+    bundler.onResolve({ filter: /^page-assets$/ }, ({ path }) => ({ path, namespace: NAME }));
+    bundler.onLoad({ filter: /./, namespace: NAME }, async () => ({ contents: await source() }));
+  },
+};
+
+export const pageAssetsForVite = {
+  name: NAME,
+  resolveId: (id) => (id === NAME ? `\0${NAME}` : undefined),
+  load: (id) => (id === `\0${NAME}` ? source() : undefined),
+};

@@ -1,0 +1,112 @@
+import { join, sep } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import { suggest } from "../../diagnostics/suggest.js";
+import { loadEvictionOrder } from "../../host/eviction-order.js";
+import { type ResultFolder, writeResults } from "../../host/result-folder.js";
+import { type CaseResult, runCase } from "../../host/run-case.js";
+import { caseFolders, retireEarlierRun, SUMMARY, WORKBOOK, writeSummary } from "../../host/run-folder.js";
+import { PAGE_FILE } from "../../output/pages/signature.js";
+import { TABLE_NAMES, type TableName } from "../../output/tables/run-tables.js";
+import { account } from "../../output/terminal/account.js";
+import { RunProgress } from "../../output/terminal/run-progress.js";
+import { coloursFor } from "../../output/terminal/text.js";
+import { listed } from "../../output/wording.js";
+import type { Plan } from "../../scenario/plan.js";
+import { hasPassed } from "../../simulation/summary.js";
+import { print, printDiagnostics, printJson, setVerdict } from "../console.js";
+import { loadPlans } from "../load.js";
+import { defaultOutFolder, duration, type SimulationOptions, withSimulationOptions } from "../options.js";
+import { type OutputOptions, withOutputOptions } from "../output-options.js";
+
+interface RunOptions extends SimulationOptions, OutputOptions {
+  readonly tables?: readonly TableName[];
+  readonly every?: number;
+  readonly xlsx?: boolean;
+  readonly json?: boolean;
+}
+
+function tableNames(text: string, earlier: readonly TableName[] = []): TableName[] {
+  const words = text.split(",").map((word) => word.trim().replace(/\.csv$/, ""));
+  if (words.length === 1 && words[0] === "none") return [];
+  const unknown = words.find((word) => word !== "all" && !TABLE_NAMES.some((name) => name === word));
+  if (unknown === "none") throw new InvalidArgumentError('"none" must stand alone.');
+  if (unknown !== undefined) {
+    throw new InvalidArgumentError(`There is no table "${unknown}". ${suggest(unknown, TABLE_NAMES)}`);
+  }
+  return TABLE_NAMES.filter((name) => words.includes("all") || words.includes(name) || earlier.includes(name));
+}
+
+function interval(text: string): number {
+  const everyMs = duration(text);
+  if (everyMs < 1) throw new InvalidArgumentError("It must be 1ms or more.");
+  return everyMs;
+}
+
+function documentOf(results: readonly CaseResult[]): object {
+  return results.length === 1 ? results[0].summary : { cases: results.map(({ summary }) => summary) };
+}
+
+async function runCases(plans: readonly Plan[], folder: ResultFolder, options: RunOptions): Promise<CaseResult[]> {
+  const places = plans.length === 1 ? [""] : caseFolders(plans.map(({ caseName }) => caseName ?? ""));
+  retireEarlierRun(folder, places);
+  for (const place of new Set(["", ...places])) folder.claim(join(place, SUMMARY.name), SUMMARY.pattern);
+  const settings = {
+    tables: options.tables,
+    everyMs: options.every,
+    dialect: options.csvLocale,
+    wantsPage: options.report,
+    wantsWorkbook: options.xlsx === true,
+    evictionOrder: await loadEvictionOrder(options.evictionOrder),
+  };
+  const progress = new RunProgress();
+  const results: CaseResult[] = [];
+  try {
+    for (const [index, plan] of plans.entries()) {
+      const onProgress = (share: number): Promise<void> => progress.show((index + share) / plans.length);
+      results.push(await runCase(plan, folder, places[index], { ...settings, onProgress }));
+    }
+  } finally {
+    progress.clear();
+  }
+  if (results.length === 1) return results;
+  writeSummary(folder, documentOf(results));
+  if (options.report) folder.writePage((await import("../../output/pages/cases-page.js")).casesPage(results));
+  return results;
+}
+
+function whereabouts(out: string, results: readonly CaseResult[], options: RunOptions): string[] {
+  const tables = TABLE_NAMES.filter((name) => results.some((result) => result.tables.includes(name)));
+  const skipped = TABLE_NAMES.filter((name) => results.some((result) => result.skippedTables.includes(name)));
+  const files = [...tables.map((name) => `${name}.csv`), SUMMARY.name, ...(options.xlsx ? [WORKBOOK.name] : [])];
+  const place = `${join(out, sep)}${results.length > 1 ? ", in a folder for each case" : ""}`;
+  const skipping = `${listed(skipped.map((name) => `${name}.csv`))} would be very large: --tables ${skipped} asks for it.`;
+  return [
+    `Results in ${place}: ${files.join(", ")}`,
+    ...(skipped.length > 0 ? [`Not written, because ${skipping}`] : []),
+    ...(options.report ? [`Report: ${join(out, PAGE_FILE)}`] : []),
+  ];
+}
+
+async function run(files: readonly string[], options: RunOptions): Promise<void> {
+  const { plans } = await loadPlans(files, options);
+  const out = options.out ?? defaultOutFolder(files);
+  const results = await writeResults(out, (folder) => runCases(plans, folder, options));
+  printDiagnostics(results.flatMap(({ warnings }) => warnings));
+  setVerdict(results.every(({ summary }) => hasPassed(summary)));
+  const screen = { colours: coloursFor(process.stdout), columns: process.stdout.columns || undefined };
+  if (options.json) printJson(documentOf(results));
+  else print(account(results, whereabouts(out, results, options), screen));
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("run")
+    .description("simulate, tell who fell, when and why, and write the tables and a report")
+    .argument("<file...>", "a .pf scenario, Kubernetes YAML or JSON (files, folders, - for standard input), or both");
+  withOutputOptions(withSimulationOptions(command))
+    .option("--tables <names>", `only these tables, or all, or none: ${TABLE_NAMES.join(",")}`, tableNames)
+    .option("--every <time>", "the interval between samples (default: the tick, widened for a large run)", interval)
+    .option("--xlsx", "also write results.xlsx, one workbook with typed cells")
+    .option("--json", "print the summary as JSON instead of the account")
+    .action(run);
+}

@@ -1,0 +1,67 @@
+// The pieces that pages are laid out from.
+import { figure } from "../wording.js";
+import { type Content, html, type Markup } from "./markup.js";
+
+export function card(heading: string, content: Content, id?: string): Markup {
+  return html`<section class="card"${id && html` id="${id}"`}><h2>${heading}</h2>${content}</section>`;
+}
+
+export function hint(text: Content): Markup {
+  return html`<p class="hint">${text}</p>`;
+}
+
+/** The script draws here. */
+export function slot(id: string): Markup {
+  return html`<div id="${id}"><noscript>This part needs JavaScript.</noscript></div>`;
+}
+
+/** Cards whose charts share the time axis, under the controls that zoom it. */
+export function timeline(cards: Content): Markup {
+  return html`<div class="timeline"><div id="zoom" role="group" aria-label="Zoom"></div>${cards}</div>`;
+}
+
+export function status(isGood: boolean, text: string): Markup {
+  return html`<span class="status ${isGood ? "good" : "bad"}">${isGood ? "✓" : "✕"} ${text}</span>`;
+}
+
+export function tiles(figures: readonly (readonly [label: string, value: string])[]): Markup {
+  return html`<dl class="tiles">${figures.map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>`;
+}
+
+export function sentences(texts: readonly string[]): Markup {
+  return html`<ul class="sentences">${texts.map((text) => html`<li>${text}</li>`)}</ul>`;
+}
+
+/** The first few in sight, and the rest a click away. */
+export function folded(className: string, items: readonly Content[], inSight: number): Markup {
+  const list = (some: readonly Content[]): Markup => html`<ul class="${className}">${some}</ul>`;
+  if (items.length <= inSight + 1) return list(items);
+  const more = html`<summary>${figure(items.length - inSight)} more</summary>`;
+  return html`${list(items.slice(0, inSight))}<details>${more}${list(items.slice(inSight))}</details>`;
+}
+
+export interface GridColumn<Row> {
+  readonly heading: Content;
+  readonly isNumeric?: boolean;
+  readonly cellOf: (row: Row) => Content;
+}
+
+export function grid<Row>(
+  label: string,
+  columns: readonly GridColumn<Row>[],
+  rows: readonly Row[],
+  isMarked: (row: Row) => boolean = () => false,
+): Markup {
+  const align = ({ isNumeric }: GridColumn<Row>): Content => isNumeric && html` class="number"`;
+  const head = columns.map((column) => html`<th scope="col"${align(column)}>${column.heading}</th>`);
+  const body = rows.map((row) => {
+    const cells = columns.map((column) => html`<td${align(column)}>${column.cellOf(row)}</td>`);
+    return html`<tr${isMarked(row) && html` class="marked"`}>${cells}</tr>`;
+  });
+  return html`<div class="scroller" tabindex="0" role="region" aria-label="${label}"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+}
+
+/** Says so when a list was cut, and where all of it is. */
+export function shortfall(shown: number, all: number, things: string, source: string): Content {
+  return shown < all && hint(`This page holds ${figure(shown)} of ${figure(all)} ${things}; ${source} has them all.`);
+}

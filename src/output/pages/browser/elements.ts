@@ -1,0 +1,36 @@
+type Child = Node | string | false | undefined;
+
+/** Strings become text nodes, so no name can be markup. */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Readonly<Record<string, string>> = {},
+  ...children: readonly Child[]
+): HTMLElementTagNameMap[Tag] {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.filter((child) => child !== false && child !== undefined));
+  return made;
+}
+
+export function button(text: string, onPress: () => void, label: string = text): HTMLButtonElement {
+  const made = element(
+    "button",
+    { type: "button", ...(label !== text && { "aria-label": label, title: label }) },
+    text,
+  );
+  made.addEventListener("click", onPress);
+  return made;
+}
+
+export function menu(label: string, choices: readonly string[]): HTMLSelectElement {
+  return element("select", { "aria-label": label }, ...choices.map((choice) => element("option", {}, choice)));
+}
+
+/** A heading that starts with `>` is of a column of figures. */
+export function table(label: string, headings: readonly string[], body: HTMLElement): HTMLElement {
+  const head = headings.map((text) =>
+    element("th", { scope: "col", class: text.startsWith(">") ? "number" : "" }, text.replace(/^>/, "")),
+  );
+  const whole = element("table", {}, element("thead", {}, element("tr", {}, ...head)), body);
+  return element("div", { class: "scroller", tabindex: "0", role: "region", "aria-label": label }, whole);
+}

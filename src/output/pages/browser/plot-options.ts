@@ -1,0 +1,106 @@
+import uPlot from "uplot";
+import type { ChartSpec, Series } from "../page-data.js";
+import { inUnit, paintOf, stepsFor } from "./scales.js";
+import type { TimeAxis } from "./time-axis.js";
+
+const DASHES = { dashed: [7, 5], dotted: [2, 3] };
+const TICK_SPACING_PX = 85;
+const MOST_LISTED_TICKS = 12;
+
+export type Column = readonly (number | null | undefined)[];
+
+/** The shared horizontal values, then each series' own. A series has undefined where only others have a point. */
+export function columnsOf({ series }: ChartSpec): Column[] {
+  const tables = series.map(
+    ({ x, y }) => [[...x], typeof y === "number" ? x.map(() => y) : [...y]] as uPlot.AlignedData,
+  );
+  return tables.length === 0 ? [[], []] : (uPlot.join(tables) as Column[]);
+}
+
+/** Areas are drawn as running totals, tallest first, so that each covers the foot of the last. Lines go on top. */
+export function layered(
+  spec: ChartSpec,
+  [x, ...columns]: readonly Column[],
+): { order: Series[]; data: uPlot.AlignedData } {
+  let floor: Column = [];
+  const drawn = spec.series.map((series, index) => {
+    if (series.shape !== "area") return { series, values: columns[index] };
+    floor = columns[index].map((value, at) => (typeof value === "number" ? value + (floor[at] ?? 0) : value));
+    return { series, values: floor };
+  });
+  const isArea = ({ series }: { series: Series }): boolean => series.shape === "area";
+  const all = [...drawn.filter(isArea).reverse(), ...drawn.filter((each) => !isArea(each))];
+  const data = [x, ...(all.length > 0 ? all.map(({ values }) => values) : columns)] as uPlot.AlignedData;
+  return { order: all.map(({ series }) => series), data };
+}
+
+export function seriesOptions({ label, shape, colour, dash, x }: Series): uPlot.Series {
+  const paint = (): string => paintOf(colour);
+  if (shape === "area")
+    return { label, fill: paint, stroke: () => paintOf("card"), width: 0.75, points: { show: false } };
+  return {
+    label,
+    stroke: paint,
+    width: typeof colour === "number" ? 2 : 1.25,
+    dash: dash && DASHES[dash].map((length) => length * devicePixelRatio),
+    paths: shape === "steps" ? uPlot.paths.stepped?.({ align: -1 }) : undefined,
+    points: { show: (shape === "dots" && x.length <= 100) || x.length === 1, size: 7, fill: paint, dash: [] },
+  };
+}
+
+function axisLook(): uPlot.Axis {
+  const line = { stroke: () => paintOf("line"), width: 1 };
+  const font = `12px ${getComputedStyle(document.body).fontFamily}`;
+  return { stroke: () => paintOf("soft"), font, labelFont: font, grid: line, ticks: { ...line, size: 4 } };
+}
+
+function paramAxis({ label, unit }: NonNullable<ChartSpec["axis"]>, tried: readonly number[]): uPlot.Axis {
+  const isWhole = tried.every(Number.isInteger) && unit === "number";
+  const apart = (plot: uPlot): number[] => {
+    const gap = (isWhole ? 30 : 56) * ((tried[tried.length - 1] - tried[0]) / plot.width);
+    let last = -Infinity;
+    return tried.filter((value) => {
+      const isClear = value - last >= gap;
+      if (isClear) last = value;
+      return isClear;
+    });
+  };
+  return {
+    ...axisLook(),
+    label,
+    labelSize: 18,
+    size: 28,
+    space: 60,
+    incrs: stepsFor(isWhole ? "count" : unit),
+    ...(tried.length <= MOST_LISTED_TICKS && { splits: apart }),
+    values: (_, ticks) => ticks.map((tick) => inUnit(tick, unit)),
+  };
+}
+
+export function axesOf(spec: ChartSpec, x: readonly number[], time: TimeAxis): uPlot.Axis[] {
+  const across: uPlot.Axis = spec.axis
+    ? paramAxis(spec.axis, x)
+    : {
+        ...axisLook(),
+        size: time.hasCalendar ? 44 : 28,
+        splits: (plot) => time.ticks(Math.max(2, (plot.width - 80) / TICK_SPACING_PX)),
+        values: (_, ticks) => time.labels(ticks),
+      };
+  const up: uPlot.Axis = {
+    ...axisLook(),
+    size: 60,
+    space: 32,
+    incrs: stepsFor(spec.unit),
+    ...(spec.lanes && { splits: () => [] }),
+    values: (_, ticks) => ticks.map((tick) => inUnit(tick, spec.unit).replace(/\.00$/, "")),
+  };
+  return [across, up];
+}
+
+export function scalesOf({ axis, unit }: ChartSpec, x: readonly number[], time: TimeAxis): uPlot.Scales {
+  const margin = (x[x.length - 1] - x[0]) * 0.05 || Math.abs(x[0]) * 0.1 || 1;
+  return {
+    x: { time: false, range: () => (axis ? [x[0] - margin, x[x.length - 1] + margin] : [time.from, time.to]) },
+    y: { range: (_, __, most) => [0, Math.max(most || 1, unit === "share" ? 1 : 0) * 1.04] },
+  };
+}

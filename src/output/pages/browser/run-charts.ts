@@ -1,0 +1,101 @@
+import { counted, percent } from "../../wording.js";
+import {
+  type ChartSpec,
+  NODES_IN_SIGHT,
+  type NodeHistory,
+  type RunHistory,
+  type Series,
+  type WorkloadHistory,
+} from "../page-data.js";
+import { drawChoices } from "./chart-picker.js";
+import { inUnit } from "./scales.js";
+import type { TimeAxis } from "./time-axis.js";
+
+const SERVICES_IN_SIGHT = 3;
+
+function memoryChart(
+  { name, capacity, allocatable, threshold, peak, marks, layers }: NodeHistory,
+  x: readonly number[],
+): ChartSpec {
+  const highest = typeof peak === "number" ? peak : Math.max(...peak.map(Number));
+  const remarks = [
+    `peak ${inUnit(highest, "mebibytes")} of ${inUnit(capacity, "mebibytes")}`,
+    ...(threshold === undefined ? ["no eviction threshold"] : []),
+    ...(layers ? [] : ["split by workload only for busier nodes"]),
+  ];
+  const ceiling: Series =
+    threshold === undefined
+      ? { label: "Capacity", shape: "line", colour: "bad", dash: "dashed", x, y: capacity }
+      : { label: "Eviction threshold", shape: "line", colour: "bad", dash: "dashed", x, y: threshold };
+  return {
+    title: `Memory of ${name}`,
+    note: remarks.join(", "),
+    unit: "mebibytes",
+    marks,
+    series: [
+      ...(layers ?? []).map((layer): Series => ({ ...layer, shape: "area", x })),
+      { label: "Peak", shape: "line", colour: "ink", x, y: peak },
+      { label: "Allocatable", shape: "line", colour: "ink", dash: "dotted", x, y: allocatable },
+      ceiling,
+    ],
+  };
+}
+
+function trafficChart(
+  { name, traffic = 0, served = traffic, availability, marks }: WorkloadHistory,
+  x: readonly number[],
+): ChartSpec {
+  return {
+    title: `Traffic of ${name}`,
+    note: `${percent(availability)} served`,
+    unit: "number",
+    marks,
+    series: [
+      { label: "Served", shape: "area", colour: 4, x, y: served },
+      { label: "Offered", shape: "line", colour: "ink", x, y: traffic },
+    ],
+  };
+}
+
+function replicaChart(
+  { name, desired, ready, readyMin, pending, marks }: WorkloadHistory,
+  x: readonly number[],
+): ChartSpec {
+  return {
+    title: `Replicas of ${name}`,
+    note: "replicas",
+    unit: "count",
+    marks,
+    series: [
+      { label: "Ready", shape: "steps", colour: 0, x, y: ready },
+      { label: "Fewest ready since the last point", shape: "steps", colour: 0, dash: "dotted", x, y: readyMin },
+      { label: "Wanted", shape: "steps", colour: "ink", dash: "dashed", x, y: desired },
+      { label: "Pending", shape: "steps", colour: 1, x, y: pending },
+    ],
+  };
+}
+
+/** Returns what brings a node's chart into view, if the page has one. */
+export function drawRunCharts(run: RunHistory, time: TimeAxis): (node: string) => (() => void) | undefined {
+  const isFew = run.nodes.length <= NODES_IN_SIGHT;
+  const nodes = run.nodes.map((node) => ({
+    label: node.fallCount > 0 && !isFew ? `${node.name} (${counted(node.fallCount, "death")})` : node.name,
+    spec: () => memoryChart(node, run.nodeTimes),
+  }));
+  const showNode = drawChoices("node-memory", nodes, isFew ? NODES_IN_SIGHT : 2, time);
+  const services = run.workloads.filter(({ traffic }) => traffic !== undefined);
+  const traffic = services.map((service) => ({
+    label: service.name,
+    spec: () => trafficChart(service, run.workloadTimes),
+  }));
+  drawChoices("traffic", traffic, SERVICES_IN_SIGHT, time);
+  const replicas = run.workloads.map((workload) => ({
+    label: workload.name,
+    spec: () => replicaChart(workload, run.workloadTimes),
+  }));
+  drawChoices("replicas", replicas, 1, time);
+  return (node) => {
+    const index = run.nodes.findIndex(({ name }) => name === node);
+    return index < 0 ? undefined : () => showNode(index);
+  };
+}

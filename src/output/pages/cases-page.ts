@@ -1,0 +1,117 @@
+import { hasPassed } from "../../simulation/summary.js";
+import { casesVerdict, fallsVerdict, headlinesFor, heldOf, type Outcome, servicesOf } from "../story/outcome.js";
+import { counted } from "../wording.js";
+import { card, type GridColumn, grid, hint, sentences, shortfall, slot, status, timeline } from "./blocks.js";
+import { framed } from "./frame.js";
+import type { Curve } from "./history/cluster-recorder.js";
+import { type Content, html } from "./markup.js";
+import { type ChartSpec, PALETTE_SIZE } from "./page-data.js";
+import { PAGE_FILE } from "./signature.js";
+import { storyOf } from "./story-blocks.js";
+
+const MOST_EPISODES = 3;
+const MOST_CLAIMS = 200;
+const DASHES = [undefined, "dashed", "dotted"] as const;
+
+export interface CaseCurves {
+  readonly fullest: Curve;
+  readonly ready: Curve;
+  readonly served: Curve;
+}
+
+interface Case extends Outcome {
+  readonly curves?: CaseCurves;
+}
+
+function linkTo({ folder, summary }: Case): Content {
+  return html`<a href="${encodeURIComponent(folder)}/${PAGE_FILE}">${summary.case ?? ""}</a>`;
+}
+
+function heldIn({ summary }: Case): Content {
+  return summary.expectations.length === 0 ? "none" : status(hasPassed(summary), heldOf(summary));
+}
+
+function overview(cases: readonly Case[]): Content {
+  const figures = headlinesFor(cases).map(({ label, textOf }) => ({ heading: label, isNumeric: true, cellOf: textOf }));
+  const columns: GridColumn<Case>[] = [
+    { heading: "Case", cellOf: linkTo },
+    { heading: "Expectations", cellOf: heldIn },
+    { heading: "Who fell", cellOf: ({ story }) => fallsVerdict(story) },
+    ...figures,
+  ];
+  return card("Side by side", [grid("Cases", columns, cases), hint("Each case's name opens its full report.")]);
+}
+
+function claims(cases: readonly Case[]): Content {
+  const texts = [...new Set(cases.flatMap(({ summary }) => summary.expectations.map(({ text }) => text)))];
+  const columns = cases.map(({ summary }): GridColumn<string> => {
+    const results = new Map(summary.expectations.map((result) => [result.text, result]));
+    const cellOf = (text: string): Content => {
+      const result = results.get(text);
+      if (result === undefined) return html`<span class="why">–</span>`;
+      return html`${status(result.passed, result.passed ? "Held" : "Failed")} <span class="why">${result.found}</span>`;
+    };
+    return { heading: summary.case ?? "", cellOf };
+  });
+  const rows = texts.slice(0, MOST_CLAIMS);
+  const table = grid(
+    "Expectations",
+    [{ heading: "Expectation", cellOf: (text) => html`<code>${text}</code>` }, ...columns],
+    rows,
+  );
+  return (
+    texts.length > 0 &&
+    card("Expectations", [table, shortfall(rows.length, texts.length, "expectations", "summary.json")])
+  );
+}
+
+function chartsOf(cases: readonly Case[]): ChartSpec[] {
+  const chart = (title: string, unit: ChartSpec["unit"], key: keyof CaseCurves): ChartSpec => ({
+    title,
+    unit,
+    series: cases.flatMap(({ summary, curves }, index) => {
+      const look = {
+        shape: unit === "count" ? "steps" : "line",
+        colour: index,
+        dash: DASHES[index % DASHES.length],
+      } as const;
+      return curves ? { label: summary.case ?? "", ...look, ...curves[key] } : [];
+    }),
+  });
+  const hasTraffic = cases.some(({ summary }) => servicesOf(summary).length > 0);
+  return [
+    ...(hasTraffic ? [chart("Share of all traffic served", "share", "served")] : []),
+    chart("Memory of the fullest node, as a share of its capacity", "share", "fullest"),
+    chart("Ready pods", "count", "ready"),
+  ];
+}
+
+/** The report.html above several cases' folders. */
+export function casesPage(cases: readonly Case[]): string {
+  const [{ summary, plan }] = cases;
+  const told = cases.slice(0, PALETTE_SIZE);
+  const stories = told.map(
+    (each) => html`<section class="card"><h2>${linkTo(each)}</h2>${storyOf(each, MOST_EPISODES)}</section>`,
+  );
+  const assumptions = [...new Set(cases.flatMap((each) => each.summary.assumptions))];
+  const hasExpectations = cases.some((each) => each.summary.expectations.length > 0);
+  const toSeconds = Math.max(...cases.map((each) => each.summary.durationSeconds));
+  const cut = told.length < cases.length && hint(`The first ${told.length} cases are drawn.`);
+  return framed({
+    title: summary.scenario,
+    setting: `${counted(cases.length, "case")} of one scenario, seed ${summary.seed}`,
+    tone: !hasExpectations ? "plain" : cases.every((each) => hasPassed(each.summary)) ? "good" : "bad",
+    verdict: casesVerdict(cases),
+    body: [
+      overview(cases),
+      html`<div class="columns even">${stories}</div>`,
+      claims(cases),
+      assumptions.length > 0 && card("Assumptions", sentences(assumptions)),
+      timeline(card("Over time", [slot("cases"), cut])),
+    ],
+    data: {
+      time: { fromSeconds: 0, toSeconds, calendar: plan.calendar },
+      groups: [{ slot: "cases", shown: 3, charts: chartsOf(told) }],
+    },
+  });
+}

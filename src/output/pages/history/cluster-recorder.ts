@@ -1,0 +1,88 @@
+import type { NodeSample, WorkloadSample } from "../../../simulation/rows.js";
+import type { Series } from "../page-data.js";
+import { packed, Timeline } from "./timeline.js";
+import { worstReplicas } from "./workload-recorder.js";
+
+const KEY = "cluster";
+
+function blank(timeMs: number): Record<Figure | "timeMs" | "peakBytes" | "capacityBytes", number> {
+  const replicas = { desired: 0, ready: 0, readyMin: 0, pending: 0 };
+  const nodes = { nodes: 0, readyNodes: 0, pressedNodes: 0, fullest: 0, peakBytes: 0, capacityBytes: 0, fullness: 0 };
+  return { timeMs, ...replicas, ...nodes, traffic: 0, served: 0, servedShare: 1 };
+}
+
+type Figure =
+  | "desired"
+  | "ready"
+  | "readyMin"
+  | "pending"
+  | "nodes"
+  | "readyNodes"
+  | "pressedNodes"
+  | "fullest"
+  | "fullness"
+  | "traffic"
+  | "served"
+  | "servedShare";
+type Totals = ReturnType<typeof blank>;
+
+function merged(a: Totals, b: Totals): Totals {
+  return {
+    ...b,
+    ...worstReplicas(a, b),
+    nodes: Math.max(a.nodes, b.nodes),
+    readyNodes: Math.min(a.readyNodes, b.readyNodes),
+    pressedNodes: Math.max(a.pressedNodes, b.pressedNodes),
+    fullest: Math.max(a.fullest, b.fullest),
+    fullness: Math.max(a.fullness, b.fullness),
+    servedShare: Math.min(a.servedShare, b.servedShare),
+  };
+}
+
+export type Curve = Pick<Series, "x" | "y">;
+
+/** Sums and extremes over all nodes and workloads. */
+export class ClusterRecorder {
+  private readonly timeline = new Timeline<Totals>(Infinity, merged);
+  private open?: Totals;
+
+  addNode(sample: NodeSample): void {
+    const totals = this.at(sample.timeMs);
+    totals.nodes++;
+    totals.readyNodes += Number(sample.isReady);
+    totals.pressedNodes += Number(sample.hasMemoryPressure || sample.hasDiskPressure || sample.hasPidPressure);
+    totals.fullest = Math.max(totals.fullest, sample.memoryPeakBytes / sample.memoryCapacityBytes || 0);
+    totals.peakBytes += sample.memoryPeakBytes;
+    totals.capacityBytes += sample.memoryCapacityBytes;
+  }
+
+  addWorkload(sample: WorkloadSample): void {
+    const totals = this.at(sample.timeMs);
+    for (const key of ["desired", "ready", "readyMin", "pending", "traffic", "served"] as const)
+      totals[key] += sample[key];
+  }
+
+  /** Only once the run has ended. */
+  curveOf(figure: Figure): Curve {
+    this.close();
+    const track = this.timeline.tracks.get(KEY) ?? [];
+    const y = this.timeline.valuesOf(track, (totals) => Math.round(totals[figure] * 1e5) / 1e5);
+    return { x: this.timeline.seconds, y: packed(y) };
+  }
+
+  private at(timeMs: number): Totals {
+    if (this.open?.timeMs === timeMs) return this.open;
+    this.close();
+    this.open = blank(timeMs);
+    return this.open;
+  }
+
+  private close(): void {
+    const totals = this.open;
+    if (totals === undefined) return;
+    totals.fullness = totals.peakBytes / totals.capacityBytes || 0;
+    totals.servedShare = totals.traffic > 0 ? totals.served / totals.traffic : 1;
+    this.timeline.add(KEY, totals.timeMs, () => totals);
+    this.open = undefined;
+  }
+}

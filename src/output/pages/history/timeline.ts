@@ -1,0 +1,72 @@
+import type { Packed, Values } from "../page-data.js";
+
+/** More points than a screen has pixels add nothing until one zooms, and then a few times more suffice. */
+const MOST_POINTS = 3000;
+const FEWEST_POINTS = 4;
+
+/**
+ * Samples of many subjects, in bounded room. When it is full, neighbouring points are merged in pairs by a rule that
+ * keeps their extremes, and each point from then on stands for twice as many samples. A point's time is its last's.
+ */
+export class Timeline<Cell> {
+  readonly tracks = new Map<string, (Cell | undefined)[]>();
+  /** How many samples make a point. */
+  stride = 1;
+  private timesMs: number[] = [];
+  private sample = -1;
+
+  constructor(
+    private readonly mostCells: number,
+    private readonly merge: (earlier: Cell, later: Cell) => Cell,
+  ) {}
+
+  get seconds(): number[] {
+    return this.timesMs.map((ms) => ms / 1000);
+  }
+
+  /** In order of time. `cellOf` is shown what the point holds so far, in case that saves it work. */
+  add(key: string, timeMs: number, cellOf: (earlier: Cell | undefined) => Cell): void {
+    if (timeMs !== this.timesMs.at(-1)) this.beginSample(timeMs);
+    const [track, point] = [this.tracks.get(key) ?? [], this.timesMs.length - 1];
+    track[point] = this.merged(track[point], cellOf(track[point]));
+    this.tracks.set(key, track);
+  }
+
+  /** A value for every point: null where the subject did not exist. */
+  valuesOf(track: readonly (Cell | undefined)[], read: (cell: Cell) => number): Values {
+    return this.timesMs.map((_, point) => {
+      const cell = track[point];
+      return cell === undefined ? null : read(cell);
+    });
+  }
+
+  private beginSample(timeMs: number): void {
+    this.sample++;
+    const points = this.timesMs.length;
+    const isFull = points >= MOST_POINTS || (points > FEWEST_POINTS && points * this.tracks.size > this.mostCells);
+    if (isFull) this.halve();
+    this.timesMs[Math.ceil(this.sample / this.stride)] = timeMs;
+  }
+
+  private merged(earlier: Cell | undefined, later: Cell | undefined): Cell | undefined {
+    return earlier === undefined || later === undefined ? (earlier ?? later) : this.merge(earlier, later);
+  }
+
+  /** The first point stays alone, so that the rest keep falling on round times. */
+  private halve(): void {
+    const last = this.timesMs.length - 1;
+    this.timesMs = this.timesMs.filter((_, point) => point % 2 === 0 || point === last);
+    for (const [key, track] of this.tracks) {
+      this.tracks.set(
+        key,
+        this.timesMs.map((_, point) => this.merged(track[2 * point - 1], track[2 * point])),
+      );
+    }
+    this.stride *= 2;
+  }
+}
+
+export function packed(values: Values): Packed {
+  const [first] = values;
+  return typeof first === "number" && values.every((value) => value === first) ? first : values;
+}

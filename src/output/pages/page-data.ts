@@ -1,0 +1,138 @@
+// What a page carries as JSON for its script. Times are seconds from the start, and memory is in MiB.
+import type { Calendar } from "../../units/calendar.js";
+import type { FallKind } from "../story/fall-kinds.js";
+
+/** A null is a gap. */
+export type Values = readonly (number | null)[];
+/** A lone number stands for the same value at every point. */
+export type Packed = Values | number;
+
+/** A place in the palette, or a role. Both are CSS variables, so that they follow the theme. */
+export type Colour = number | "ink" | "muted" | "faint" | "good" | "bad";
+export const PALETTE_SIZE = 8;
+
+/** Up to this many nodes each get a chart. More get an overview and a menu. */
+export const NODES_IN_SIGHT = 4;
+
+export type Unit = "mebibytes" | "bytes" | "seconds" | "share" | "count" | "number" | "money";
+
+export interface Series {
+  readonly label: string;
+  /** Areas are stacked in the order given. */
+  readonly shape: "area" | "line" | "steps" | "dots";
+  readonly colour: Colour;
+  readonly dash?: "dashed" | "dotted";
+  readonly x: readonly number[];
+  readonly y: Packed;
+  /** An interval round each of the dots. */
+  readonly low?: Values;
+  readonly high?: Values;
+}
+
+export type Mark = readonly [seconds: number, kind: FallKind, label?: string];
+
+/** One subject's events, on two sides. */
+export interface Lane {
+  readonly label: string;
+  readonly pairs: readonly { readonly real?: number; readonly simulated?: number; readonly isMatch: boolean }[];
+}
+
+export interface ChartSpec {
+  readonly title: string;
+  readonly note?: string;
+  readonly unit: Unit;
+  readonly series: readonly Series[];
+  /** Without it, the horizontal axis is the time that all charts share. */
+  readonly axis?: { readonly label: string; readonly unit: Unit };
+  readonly marks?: readonly Mark[];
+  readonly answer?: { readonly x: number; readonly label: string };
+  readonly lanes?: readonly Lane[];
+}
+
+/** Charts for the element whose id is `slot`. Past `shown`, a menu chooses among them. */
+export interface ChartGroup {
+  readonly slot: string;
+  readonly shown: number;
+  readonly charts: readonly ChartSpec[];
+}
+
+export interface Layer {
+  readonly label: string;
+  readonly colour: Colour;
+  readonly y: Packed;
+}
+
+export interface NodeHistory {
+  readonly name: string;
+  readonly capacity: number;
+  readonly allocatable: number;
+  readonly threshold?: number;
+  readonly peak: Packed;
+  readonly fallCount: number;
+  readonly marks: readonly Mark[];
+  /** Bottom first. Left out for the calmest nodes of a large cluster. */
+  readonly layers?: readonly Layer[];
+}
+
+export interface WorkloadHistory {
+  readonly name: string;
+  readonly desired: Packed;
+  readonly ready: Packed;
+  readonly readyMin: Packed;
+  readonly pending: Packed;
+  readonly traffic?: Packed;
+  /** Left out where it equals the traffic. */
+  readonly served?: Packed;
+  readonly availability: number;
+  readonly marks: readonly Mark[];
+}
+
+export type EventEntry = readonly [
+  seconds: number,
+  event: string,
+  reason: string,
+  who: string,
+  node: string,
+  message: string,
+];
+
+export type CandidateEntry = readonly [
+  rank: number,
+  name: string,
+  qos: string,
+  priority: number,
+  usage: number,
+  request: number,
+  score: number,
+];
+
+export interface FallEntry {
+  readonly seconds: number;
+  readonly kind: FallKind;
+  readonly who: string;
+  readonly node: string;
+  readonly why: string;
+  readonly ranking?: {
+    readonly unit: "bytes" | "inodes" | "pids";
+    readonly size: number;
+    readonly chosenRank: number;
+    /** The first few, and the chosen one. Usage and request are in `unit`. */
+    readonly candidates: readonly CandidateEntry[];
+  };
+}
+
+/** Nodes and workloads come in order of interest. */
+export interface RunHistory {
+  readonly nodeTimes: readonly number[];
+  readonly nodes: readonly NodeHistory[];
+  readonly workloadTimes: readonly number[];
+  readonly workloads: readonly WorkloadHistory[];
+  readonly events: readonly EventEntry[];
+  readonly falls: readonly FallEntry[];
+}
+
+export interface PageData {
+  readonly time?: { readonly fromSeconds: number; readonly toSeconds: number; readonly calendar?: Calendar };
+  readonly groups: readonly ChartGroup[];
+  readonly run?: RunHistory;
+}

@@ -1,0 +1,117 @@
+import { hasPassed, type WorkloadSummary } from "../../simulation/summary.js";
+import { formatDuration } from "../../units/duration.js";
+import { clockOf } from "../moment.js";
+import {
+  expectationsVerdict,
+  fallsVerdict,
+  headlinesFor,
+  type Outcome,
+  serviceVerdict,
+  settingOf,
+} from "../story/outcome.js";
+import { figure, percent, qualified } from "../wording.js";
+import { card, type GridColumn, grid, hint, sentences, shortfall, slot, tiles, timeline } from "./blocks.js";
+import { framed } from "./frame.js";
+import { byTrouble } from "./history/workload-recorder.js";
+import { type Content, html } from "./markup.js";
+import type { PageData, RunHistory } from "./page-data.js";
+import { expectationsOf, storyOf } from "./story-blocks.js";
+
+const MOST_EPISODES = 5;
+const MOST_WORKLOAD_ROWS = 40;
+
+/** How much the run had, of which the page may hold only a part. */
+export interface Extent {
+  readonly nodes: number;
+  readonly events: number;
+  readonly falls: number;
+  /** Samples to a point. */
+  readonly nodeStride: number;
+  readonly workloadStride: number;
+}
+
+const WORKLOAD_COLUMNS: GridColumn<WorkloadSummary>[] = [
+  { heading: "Workload", cellOf: ({ namespace, name }) => qualified(namespace, name) },
+  { heading: "Kind", cellOf: ({ kind }) => kind },
+  {
+    heading: "Ready at the end",
+    isNumeric: true,
+    cellOf: ({ ready, desired }) => `${figure(ready)} of ${figure(desired)}`,
+  },
+  { heading: "Evictions", isNumeric: true, cellOf: ({ evictions }) => figure(evictions) },
+  { heading: "OOM kills", isNumeric: true, cellOf: ({ oomKills }) => figure(oomKills) },
+  { heading: "Restarts", isNumeric: true, cellOf: ({ restarts }) => figure(restarts) },
+  { heading: "Availability", isNumeric: true, cellOf: ({ availability }) => percent(availability) },
+  {
+    heading: "Downtime",
+    isNumeric: true,
+    cellOf: ({ downtimeSeconds }) => formatDuration(Math.round(downtimeSeconds) * 1000),
+  },
+];
+
+function thinning(stride: number, { summary }: Outcome, kept: string): Content {
+  const span = formatDuration(stride * summary.sampleSeconds * 1000);
+  return stride > 1 && hint(`Each point stands for ${span} and shows ${kept}.`);
+}
+
+function charts(outcome: Outcome, run: RunHistory, extent: Extent): Content {
+  const memory = [
+    slot("cluster-memory"),
+    slot("node-memory"),
+    hint("Allocatable is what pods may request. Above the eviction threshold, the kubelet starts to evict pods."),
+    thinning(extent.nodeStride, outcome, "the highest value in that time"),
+    shortfall(run.nodes.length, extent.nodes, "nodes", "nodes.csv"),
+  ];
+  const traffic = [slot("traffic"), thinning(extent.workloadStride, outcome, "the highest traffic and the worst loss")];
+  const replicas = [
+    slot("replicas"),
+    shortfall(run.workloads.length, outcome.summary.workloads.length, "workloads", "workloads.csv"),
+    slot("cluster-size"),
+  ];
+  const falls = [slot("falls"), shortfall(run.falls.length, extent.falls, "deaths", "events.csv, with rankings.csv,")];
+  return timeline([
+    card("Memory by node", memory),
+    run.workloads.some((workload) => workload.traffic !== undefined) && card("Traffic offered and served", traffic),
+    card("Replicas and nodes", replicas),
+    extent.falls > 0 && card("Each death, and the ranking that chose it", falls),
+    card("Events", [slot("events"), shortfall(run.events.length, extent.events, "events", "events.csv")]),
+  ]);
+}
+
+function workloadsOf({ summary }: Outcome): Content {
+  const rows = summary.workloads.toSorted(byTrouble).slice(0, MOST_WORKLOAD_ROWS);
+  return card("Workloads", [
+    grid("Workloads", WORKLOAD_COLUMNS, rows),
+    hint("Availability is the share of traffic served or, without traffic, of time with a ready replica."),
+    shortfall(rows.length, summary.workloads.length, "workloads, those that suffered most", "summary.json"),
+  ]);
+}
+
+function settingLine(outcome: Outcome): Content {
+  const { calendar } = outcome.plan;
+  const start = calendar && `, from ${clockOf(calendar)(0).slice(0, -3)} ${calendar.timeZone}`;
+  return [settingOf(outcome), start, outcome.folder !== "" && html` · <a href="../report.html">All cases</a>`];
+}
+
+export function runLayout(outcome: Outcome, data: PageData & { readonly run: RunHistory }, extent: Extent): string {
+  const { summary, story } = outcome;
+  const assumed =
+    summary.assumptions.length > 0 ? sentences(summary.assumptions) : html`<p class="why">Nothing was assumed.</p>`;
+  const figures = tiles(headlinesFor([outcome]).map(({ label, textOf }) => [label, textOf(outcome)]));
+  const left = card("Who fell, and why", [storyOf(outcome, MOST_EPISODES), figures], "story");
+  const right = card(
+    "Expectations",
+    [expectationsOf(summary.expectations), html`<h3>Assumptions</h3>`, assumed],
+    "expectations",
+  );
+  return framed({
+    title: summary.scenario,
+    subtitle: summary.case ?? undefined,
+    setting: settingLine(outcome),
+    tone: summary.expectations.length === 0 ? "plain" : hasPassed(summary) ? "good" : "bad",
+    verdict: fallsVerdict(story),
+    remark: `${expectationsVerdict(summary.expectations)} ${serviceVerdict(summary)}`,
+    body: [html`<div class="columns">${left}${right}</div>`, charts(outcome, data.run, extent), workloadsOf(outcome)],
+    data,
+  });
+}

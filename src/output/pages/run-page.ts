@@ -1,0 +1,122 @@
+import type { Plan } from "../../scenario/plan.js";
+import type { Listener } from "../../simulation/rows.js";
+import type { Fall } from "../story/falls.js";
+import type { Outcome } from "../story/outcome.js";
+import { qualified } from "../wording.js";
+import type { CaseCurves } from "./cases-page.js";
+import { ClusterRecorder } from "./history/cluster-recorder.js";
+import { EventRecorder } from "./history/event-recorder.js";
+import { Marks } from "./history/marks.js";
+import { NodeRecorder } from "./history/node-recorder.js";
+import { bytesOf } from "./history/room.js";
+import { WorkloadRecorder } from "./history/workload-recorder.js";
+import { type ChartGroup, type ChartSpec, NODES_IN_SIGHT, type RunHistory } from "./page-data.js";
+import { runLayout } from "./run-layout.js";
+
+/** With the script, the styles and the text, a page stays under 5 MB. What the others leave goes to the nodes. */
+const ROOM_BYTES = { all: 4_500_000, workloads: 950_000, falls: 700_000, events: 400_000 };
+
+function clusterCharts(cluster: ClusterRecorder, nodeCount: number): ChartGroup[] {
+  const memory: ChartSpec = {
+    title: "All nodes: memory used, as a share of capacity",
+    unit: "share",
+    series: [
+      { label: "Whole cluster", shape: "area", colour: 0, ...cluster.curveOf("fullness") },
+      { label: "Fullest node", shape: "line", colour: "ink", ...cluster.curveOf("fullest") },
+    ],
+  };
+  const pods: ChartSpec = {
+    title: "Pods of all workloads",
+    unit: "count",
+    series: [
+      { label: "Ready", shape: "steps", colour: 0, ...cluster.curveOf("ready") },
+      { label: "Wanted", shape: "steps", colour: "ink", dash: "dashed", ...cluster.curveOf("desired") },
+      { label: "Pending", shape: "steps", colour: 1, ...cluster.curveOf("pending") },
+    ],
+  };
+  const nodes: ChartSpec = {
+    title: "Nodes",
+    unit: "count",
+    series: [
+      { label: "Ready", shape: "steps", colour: 0, ...cluster.curveOf("readyNodes") },
+      { label: "In the cluster", shape: "steps", colour: "ink", dash: "dashed", ...cluster.curveOf("nodes") },
+      { label: "Under pressure", shape: "steps", colour: "bad", dash: "dotted", ...cluster.curveOf("pressedNodes") },
+    ],
+  };
+  return [
+    { slot: "cluster-memory", shown: 1, charts: nodeCount > NODES_IN_SIGHT ? [memory] : [] },
+    { slot: "cluster-size", shown: 2, charts: [pods, nodes] },
+  ];
+}
+
+/** Listens to a run, in memory that does not grow with its length, and makes its report.html. */
+export class RunPage {
+  private readonly nodes = new NodeRecorder();
+  private readonly workloads = new WorkloadRecorder();
+  private readonly cluster = new ClusterRecorder();
+  private readonly events = new EventRecorder();
+  private readonly victimsByNode = new Map<string, Set<string>>();
+  private readonly nodeMarks: Marks;
+  private readonly workloadMarks: Marks;
+
+  readonly listener: Listener = {
+    event: (event) => this.events.addEvent(event),
+    node: (sample) => {
+      this.nodes.add(sample);
+      this.cluster.addNode(sample);
+    },
+    workload: (sample) => {
+      this.workloads.add(sample);
+      this.cluster.addWorkload(sample);
+    },
+  };
+
+  constructor(private readonly plan: Plan) {
+    this.nodeMarks = new Marks(plan.durationMs / 1000);
+    this.workloadMarks = new Marks(plan.durationMs / 1000);
+  }
+
+  noteFall(fall: Fall): void {
+    const { timeSeconds, node, namespace, workload, pod } = fall.event;
+    const name = qualified(namespace, workload);
+    this.events.addFall(fall);
+    this.nodeMarks.add(node, timeSeconds, fall.kind, pod);
+    this.workloadMarks.add(name, timeSeconds, fall.kind, "");
+    this.victimsByNode.set(node, (this.victimsByNode.get(node) ?? new Set()).add(name));
+  }
+
+  curves(): CaseCurves {
+    const { cluster } = this;
+    return {
+      fullest: cluster.curveOf("fullest"),
+      ready: cluster.curveOf("ready"),
+      served: cluster.curveOf("servedShare"),
+    };
+  }
+
+  html(outcome: Outcome): string {
+    const nodeCount = this.nodes.timeline.tracks.size;
+    const groups = clusterCharts(this.cluster, nodeCount);
+    const rest = {
+      nodeTimes: this.nodes.timeline.seconds,
+      workloadTimes: this.workloads.timeline.seconds,
+      workloads: this.workloads.histories(outcome.summary.workloads, this.workloadMarks, ROOM_BYTES.workloads),
+      events: this.events.events(ROOM_BYTES.events),
+      falls: this.events.falls(ROOM_BYTES.falls),
+    };
+    const nodeBytes = ROOM_BYTES.all - bytesOf([groups, rest]);
+    const run: RunHistory = { ...rest, nodes: this.nodes.histories(this.nodeMarks, this.victimsByNode, nodeBytes) };
+    const time = { fromSeconds: 0, toSeconds: this.plan.durationMs / 1000, calendar: this.plan.calendar };
+    return runLayout(
+      outcome,
+      { time, groups, run },
+      {
+        nodes: nodeCount,
+        events: this.events.eventCount,
+        falls: this.events.fallCount,
+        nodeStride: this.nodes.timeline.stride,
+        workloadStride: this.workloads.timeline.stride,
+      },
+    );
+  }
+}

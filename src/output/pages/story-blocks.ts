@@ -1,0 +1,54 @@
+import type { ExpectationResult } from "../../simulation/summary.js";
+import { momentsOf } from "../moment.js";
+import { FALL_KINDS } from "../story/fall-kinds.js";
+import { type Outcome, totalOf } from "../story/outcome.js";
+import { type Episode, type FallEpisode, highlights } from "../story/story.js";
+import { figure } from "../wording.js";
+import { folded, hint, shortfall, status } from "./blocks.js";
+import { type Content, html, type Markup } from "./markup.js";
+
+const MOST_EXPECTATIONS = 300;
+const EXPECTATIONS_IN_SIGHT = 7;
+
+function episodes(all: readonly (Episode | FallEpisode)[], most: number, { plan }: Outcome): Markup {
+  const [shown, momentOf] = [highlights(all, most), momentsOf(plan.calendar)];
+  const items = shown.map((episode) => {
+    const { timeMs, who, what, why } = episode;
+    const symbol =
+      "kind" in episode && html`<span class="symbol" aria-hidden="true">${FALL_KINDS[episode.kind].symbol}</span>`;
+    return html`<li><span class="when">${momentOf(timeMs)}</span><div><p>${symbol}<b>${who}</b> ${what}</p><p class="why">${why}</p></div></li>`;
+  });
+  const rest = totalOf(all) - totalOf(shown);
+  return html`<ol class="episodes">${items}</ol>${rest > 0 && hint(`And ${figure(rest)} more.`)}`;
+}
+
+/** Who fell, who never ran, and what else went wrong. */
+export function storyOf(outcome: Outcome, most: number): Content {
+  const { falls, neverRan, setbacks } = outcome.story;
+  const part = (heading: string, some: readonly Episode[]): Content =>
+    some.length > 0 && html`<h3>${heading}</h3>${episodes(some, Math.ceil(most / 2), outcome)}`;
+  return [
+    falls.length > 0
+      ? episodes(falls, most, outcome)
+      : html`<p class="why">No pod was evicted, killed or preempted.</p>`,
+    part("Never ran", neverRan),
+    part("Setbacks", setbacks),
+  ];
+}
+
+/** The failed ones come first. */
+export function expectationsOf(all: readonly ExpectationResult[]): Content {
+  if (all.length === 0)
+    return html`<p class="why">None. Add <code>expect</code> lines to the scenario to get a verdict.</p>`;
+  const items = all
+    .toSorted((a, b) => Number(a.passed) - Number(b.passed))
+    .slice(0, MOST_EXPECTATIONS)
+    .map(({ text, passed, found }) => {
+      const finding = found && html` <span class="why">found ${found}</span>`;
+      return html`<li>${status(passed, passed ? "Held" : "Failed")}<p><code>${text}</code>${finding}</p></li>`;
+    });
+  return [
+    folded("expectations", items, EXPECTATIONS_IN_SIGHT),
+    shortfall(items.length, all.length, "expectations", "summary.json"),
+  ];
+}

@@ -1,0 +1,52 @@
+import type { Sizing } from "../../studies/size/size.js";
+import type { Design } from "../../studies/sweep/design.js";
+import type { Digest } from "../../studies/sweep/digest.js";
+import type { PointResult } from "../../studies/sweep/tally.js";
+import { toNumber } from "../../units/rational.js";
+import { beyondWords, failingCommand, seedWords } from "../study-wording.js";
+import { counted, figure } from "../wording.js";
+import type { StudyPageData, StudyPoint } from "./study-data.js";
+
+/** More would make a page that no browser opens and nobody reads. */
+export const MOST_POINTS_ON_PAGE = 5000;
+
+function pagePoint({ point, figures, failures, runs, passRate, passRateLow, passRateHigh }: PointResult): StudyPoint {
+  return {
+    values: point.values,
+    caseName: point.caseName,
+    runs,
+    passRate,
+    passRateLow,
+    passRateHigh,
+    cost: figures?.cost,
+    evictions: figures?.evictions,
+    oomKills: figures?.oomKills,
+    availability: figures?.availabilityMin,
+    failed: failures.map(({ text }) => text),
+  };
+}
+
+/** What the page of a sweep or a sizing shows. Nothing in it depends on how the runs were shared out. */
+export function studyFacts(design: Design, digest: Digest, sizing?: Sizing): StudyPageData {
+  const points = digest.points.slice(0, MOST_POINTS_ON_PAGE);
+  const miss = sizing ? sizing.nearestMiss?.weakest : digest.nearestMiss;
+  const cut = `This page shows the first ${figure(points.length)} of the ${figure(digest.pointCount)} rows of sweep.csv.`;
+  return {
+    title: design.title,
+    params: design.varied.map(({ name, unit }) => ({ name, unit })),
+    points: points.map(pagePoint),
+    currency: design.currency,
+    answer: sizing && {
+      goal: sizing.question.goal,
+      target: toNumber(sizing.question.pass),
+      value: sizing.answer?.value,
+    },
+    notes: [
+      `${counted(digest.runs, "run")}, with ${seedWords(design)}.`,
+      ...(points.length < digest.pointCount ? [cut] : []),
+      ...(sizing ? beyondWords(design, sizing) : []),
+      ...design.assumptions,
+      ...(miss ? [`To see a failing run: ${failingCommand(design, miss)}`] : []),
+    ],
+  };
+}

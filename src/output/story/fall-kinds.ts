@@ -1,0 +1,34 @@
+interface FallWords {
+  /** What happened, as in "web-1 was evicted". */
+  readonly verb: string;
+  /** What joins the verb to the node's name. */
+  readonly preposition: string;
+  /** One of them, as in "3 evictions". */
+  readonly noun: string;
+  readonly plural: string;
+  /** Its mark on a chart, so that colour is never the only clue. */
+  readonly symbol: string;
+}
+
+export const FALL_KINDS = {
+  evicted: { verb: "evicted", preposition: "from", noun: "eviction", plural: "evictions", symbol: "▼" },
+  killed: { verb: "OOM-killed", preposition: "on", noun: "OOM kill", plural: "OOM kills", symbol: "✕" },
+  maimed: {
+    verb: "hit by an OOM kill of one process",
+    preposition: "on",
+    noun: "process killed",
+    plural: "processes killed",
+    symbol: "+",
+  },
+  preempted: { verb: "preempted", preposition: "on", noun: "preemption", plural: "preemptions", symbol: "◆" },
+  lost: {
+    verb: "lost",
+    preposition: "with",
+    noun: "pod lost with its node",
+    plural: "pods lost with their node",
+    symbol: "■",
+  },
+  drained: { verb: "drained", preposition: "from", noun: "pod drained", plural: "pods drained", symbol: "▽" },
+} as const satisfies Record<string, FallWords>;
+
+export type FallKind = keyof typeof FALL_KINDS;

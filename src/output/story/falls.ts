@@ -1,0 +1,58 @@
+import type { Cluster } from "../../cluster/store/cluster.js";
+import type { Listener, RankingRows, SimulationEvent } from "../../simulation/rows.js";
+import { toUnits } from "../../units/quantity.js";
+import type { FallKind } from "./fall-kinds.js";
+import { reasonFor } from "./reasons.js";
+
+/** A pod, container or process that was put to death. */
+export interface Fall {
+  readonly kind: FallKind;
+  readonly event: SimulationEvent;
+  readonly ranking?: RankingRows;
+  /** The same for every fall of one workload from one cause. */
+  readonly groupKey: string;
+  /** In plain words. Call it before the run goes on. */
+  readonly why: () => string;
+}
+
+export function timeMsOf({ timeSeconds }: SimulationEvent): number {
+  return Math.round(timeSeconds * 1000);
+}
+
+export function fallKindOf({ event, reason }: SimulationEvent): FallKind | undefined {
+  if (event === "Evicted") return reason === "drain" ? "drained" : "evicted";
+  if (event === "OOMKilled") return "killed";
+  if (event === "ProcessKilled") return "maimed";
+  if (event === "Preempted") return "preempted";
+  return event === "Deleted" && reason === "NodeLost" ? "lost" : undefined;
+}
+
+function memoryLimitBytesOf(cluster: Cluster, event: SimulationEvent): number | undefined {
+  const pods = [...(cluster.nodes.get(event.node)?.pods ?? [])];
+  const pod = pods.find(({ name, namespace }) => name === event.pod && namespace === event.namespace);
+  const limit = pod?.containers.find(({ spec }) => spec.name === event.container)?.spec.limits.get("memory");
+  return limit && toUnits(limit);
+}
+
+/** Pairs each death with the ranking that chose it. The warm-up counts for nothing. */
+export function fallListener(clusterOf: () => Cluster, take: (fall: Fall) => void): Listener {
+  let last: RankingRows | undefined;
+  const rankingOf = (event: SimulationEvent): RankingRows | undefined => {
+    const chosen = last?.timeMs === timeMsOf(event) ? last.candidates.find(({ isChosen }) => isChosen) : undefined;
+    const isSame = chosen?.pod === event.pod && chosen.namespace === event.namespace && last?.reason === event.reason;
+    return isSame ? last : undefined;
+  };
+  return {
+    ranking: (ranking) => {
+      last = ranking;
+    },
+    event: (event) => {
+      const kind = fallKindOf(event);
+      if (kind === undefined || event.timeSeconds < 0) return;
+      const ranking = rankingOf(event);
+      const groupKey = `${kind} ${event.reason} ${event.namespace}/${event.workload}`;
+      const why = (): string => reasonFor(event, ranking, memoryLimitBytesOf(clusterOf(), event));
+      take({ kind, event, ranking, groupKey, why });
+    },
+  };
+}

@@ -1,0 +1,132 @@
+import type { Plan } from "../../scenario/plan.js";
+import type { ExpectationResult, Summary, WorkloadSummary } from "../../simulation/summary.js";
+import { formatDuration } from "../../units/duration.js";
+import { counted, figure, listed, money, percent, qualified, sentence } from "../wording.js";
+import { FALL_KINDS, type FallKind } from "./fall-kinds.js";
+import type { FallEpisode, Story } from "./story.js";
+
+const MOST_NAMED = 3;
+
+export interface RunSummary extends Summary {
+  readonly sampleSeconds: number;
+}
+
+/** One finished case: what the account and the pages are made from. */
+export interface Outcome {
+  readonly plan: Plan;
+  readonly summary: RunSummary;
+  readonly story: Story;
+  /** Nodes in the cluster at the end. */
+  readonly nodeCount: number;
+  /** Inside the result folder; empty for a lone case. */
+  readonly folder: string;
+}
+
+export function totalOf(episodes: readonly { readonly count: number }[]): number {
+  return episodes.reduce((sum, { count }) => sum + count, 0);
+}
+
+export function settingOf({ plan, nodeCount }: Outcome): string {
+  const size = `${counted(nodeCount, "node")}, ${counted(plan.workloads.length, "workload")}`;
+  return `${formatDuration(plan.durationMs)} simulated, ${size}, seed ${plan.seed}`;
+}
+
+export function expectationsVerdict(expectations: readonly ExpectationResult[]): string {
+  const [all, failed] = [expectations.length, expectations.filter(({ passed }) => !passed).length];
+  if (all === 0) return "The scenario has no expectations.";
+  if (all === 1) return `The one expectation ${failed === 0 ? "held" : "failed"}.`;
+  if (failed === 0) return all === 2 ? "Both expectations held." : `All ${figure(all)} expectations held.`;
+  return `${figure(failed)} of ${figure(all)} expectations failed.`;
+}
+
+function clauseFor(kind: FallKind, episodes: readonly FallEpisode[]): string {
+  const { verb, noun, plural } = FALL_KINDS[kind];
+  const [count, names] = [totalOf(episodes), [...new Set(episodes.map(({ workload }) => workload))]];
+  if (count === episodes.length && count <= MOST_NAMED && count === names.length) {
+    const manner = kind === "lost" ? " with a node" : "";
+    return `${listed(episodes.map(({ who }) => who))} ${count === 1 ? "was" : "were"} ${verb}${manner}`;
+  }
+  const victims = names.length <= MOST_NAMED ? listed(names) : counted(names.length, "workload");
+  return `${victims} had ${counted(count, noun, plural)}`;
+}
+
+/** Who fell, in a sentence. It starts with a name, whose letter case is kept. */
+export function fallsVerdict({ falls, neverRan }: Story): string {
+  const kinds = [...new Set(falls.map(({ kind }) => kind))];
+  const clauses = kinds.map((kind) =>
+    clauseFor(
+      kind,
+      falls.filter((episode) => episode.kind === kind),
+    ),
+  );
+  if (clauses.length === 0) clauses.push("No pod was evicted, killed or preempted");
+  const stranded = [...new Set(neverRan.map(({ who }) => who))];
+  if (stranded.length > 0) {
+    const names = stranded.length <= MOST_NAMED ? listed(stranded) : counted(stranded.length, "workload");
+    const isWhole = stranded.length <= MOST_NAMED && totalOf(neverRan) === stranded.length;
+    clauses.push(isWhole ? `${names} never ran` : `pods of ${names} never ran`);
+  }
+  return `${clauses.join("; ")}.`;
+}
+
+/** Of those offered traffic, the worst served first. */
+export function servicesOf({ workloads }: Summary): WorkloadSummary[] {
+  return workloads.filter(({ hasTraffic }) => hasTraffic).sort((a, b) => a.availability - b.availability);
+}
+
+export function serviceVerdict(summary: Summary): string {
+  const services = servicesOf(summary);
+  if (services.length === 0) return "";
+  if (services[0].availability >= 1) return "All traffic was served.";
+  const short = services.filter(({ availability }) => availability < 1);
+  const shares = short
+    .slice(0, MOST_NAMED)
+    .map(({ namespace, name, availability }) => `${qualified(namespace, name)} ${percent(availability)}`);
+  const rest = short.length > MOST_NAMED ? `, and ${figure(short.length - MOST_NAMED)} more under 100%` : "";
+  return sentence(`Traffic served: ${shares.join(", ")}${rest}`);
+}
+
+export interface Headline {
+  readonly label: string;
+  readonly textOf: (outcome: Outcome) => string;
+}
+
+/** The figures by which runs are set side by side. Those that say nothing about any of these runs are left out. */
+export function headlinesFor(outcomes: readonly Outcome[]): Headline[] {
+  const total = (label: string, key: keyof Summary["totals"], isAlways: boolean = false): Headline[] =>
+    isAlways || outcomes.some(({ summary }) => summary.totals[key] > 0)
+      ? [{ label, textOf: ({ summary }) => figure(summary.totals[key]) }]
+      : [];
+  const served = ({ summary }: Outcome): string => {
+    const [worst] = servicesOf(summary);
+    return worst ? percent(worst.availability) : "–";
+  };
+  const cost = ({ summary, plan }: Outcome): string => money(summary.totals.cost, plan.currency);
+  return [
+    ...total("Evictions", "evictions", true),
+    ...total("OOM kills", "oomKills", true),
+    ...total("Restarts", "restarts"),
+    ...total("Preemptions", "preemptions"),
+    ...total("Refusals", "rejections"),
+    ...(outcomes.some(({ summary }) => servicesOf(summary).length > 0)
+      ? [{ label: "Least served", textOf: served }]
+      : []),
+    ...(outcomes.some(({ summary }) => summary.totals.cost > 0) ? [{ label: "Cost", textOf: cost }] : []),
+  ];
+}
+
+export function heldOf({ expectations }: Summary): string {
+  const held = expectations.filter(({ passed }) => passed).length;
+  return expectations.length === 0 ? "none" : `${figure(held)} of ${figure(expectations.length)} held`;
+}
+
+export function casesVerdict(outcomes: readonly Outcome[]): string {
+  const all = outcomes.flatMap(({ summary }) => summary.expectations);
+  const failing = outcomes.filter(({ summary }) => summary.expectations.some(({ passed }) => !passed));
+  const cases = counted(outcomes.length, "case");
+  if (all.length === 0) return `${cases} ran, with no expectations.`;
+  if (failing.length === 0)
+    return `Every expectation held, in ${outcomes.length === 2 ? "both cases" : `all ${cases}`}.`;
+  const names = failing.length <= MOST_NAMED ? `: ${listed(failing.map(({ summary }) => `"${summary.case}"`))}` : "";
+  return `Expectations failed in ${figure(failing.length)} of ${cases}${names}.`;
+}

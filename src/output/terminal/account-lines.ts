@@ -1,0 +1,70 @@
+import type { ExpectationResult } from "../../simulation/summary.js";
+import { momentsOf } from "../moment.js";
+import { type Outcome, totalOf } from "../story/outcome.js";
+import { type Episode, highlights } from "../story/story.js";
+import { counted, figure } from "../wording.js";
+import { type Colours, harmless } from "./text.js";
+
+const LONGEST_TEXT = 300;
+
+export interface Screen {
+  readonly colours: Colours;
+  /** Only a terminal has one. Elsewhere a sentence stays on one line, for `grep`. */
+  readonly columns?: number;
+}
+
+/** A user's text, made safe and cut to what a few lines can hold. */
+export function brief(text: string, most: number = LONGEST_TEXT): string {
+  const kept = text.length > most ? `${text.slice(0, most - 1)}…` : text;
+  return harmless(kept.replace(/\s*\n\s*/g, " "));
+}
+
+export function paragraph(text: string, indent: number, { columns = Infinity }: Screen): string[] {
+  const room = Math.max(30, columns - indent - 1);
+  const lines: string[] = [];
+  for (const word of brief(text).split(" ")) {
+    const fits = lines.length > 0 && lines[lines.length - 1].length + word.length < room;
+    lines.push(fits ? `${lines.pop()} ${word}` : word);
+  }
+  return text === "" ? [] : lines.map((line) => `${" ".repeat(indent)}${line}`);
+}
+
+export function episodeLines(episodes: readonly Episode[], most: number, outcome: Outcome, screen: Screen): string[] {
+  const shown = highlights(episodes, most);
+  const momentOf = momentsOf(outcome.plan.calendar);
+  const moments = shown.map(({ timeMs }) => momentOf(timeMs));
+  const width = Math.max(...moments.map(({ length }) => length));
+  const lines = shown.flatMap(({ who, what, why }, index) => [
+    `  ${moments[index].padStart(width)}  ${screen.colours.bold(brief(who))} ${brief(what)}`,
+    ...paragraph(why, Math.min(width, 10) + 4, screen).map((line) => screen.colours.dim(line)),
+  ]);
+  const rest = totalOf(episodes) - totalOf(shown);
+  return rest > 0 ? [...lines, `  … and ${figure(rest)} more in events.csv`] : lines;
+}
+
+/** Where there are too many, the failed ones take the room. */
+export function expectationLines(all: readonly ExpectationResult[], most: number, { colours }: Screen): string[] {
+  const failedFirst = all.toSorted((a, b) => Number(a.passed) - Number(b.passed));
+  const [shown, rest] = [new Set(failedFirst.slice(0, most)), failedFirst.slice(most)];
+  const lines = all
+    .filter((result) => shown.has(result))
+    .map(({ passed, text, found, file, line }) => {
+      const finding = found && `  found ${brief(found)}`;
+      if (passed) return `  ${colours.green("ok    ")} ${brief(text)}${colours.dim(finding)}`;
+      return `  ${colours.red("FAILED")} ${brief(text)}${finding}  ${colours.dim(`(${brief(file)}:${line})`)}`;
+    });
+  if (rest.length === 0) return lines;
+  const failed = rest.filter(({ passed }) => !passed).length;
+  const fate = failed === 0 ? "all held" : `${figure(failed)} of them failed`;
+  return [...lines, `  … and ${counted(rest.length, "other")} in summary.json, ${fate}`];
+}
+
+export function assumptionLines(assumptions: readonly string[], most: number, screen: Screen): string[] {
+  const lines = assumptions.slice(0, most).flatMap((text) => paragraph(text, 2, screen));
+  return assumptions.length > most ? [...lines, `  … and ${assumptions.length - most} more in summary.json`] : lines;
+}
+
+/** Nothing, when it has no lines. */
+export function section(heading: string, lines: readonly string[], { colours }: Screen): string[] {
+  return lines.length === 0 ? [] : ["", colours.bold(heading), ...lines];
+}
