@@ -1,21 +1,22 @@
-import { hash, type RandomKey, randomKey, uniformDraw } from "../../engine/chance.js";
-import type { Pod, Workload } from "../store/objects.js";
+import { hash, type RandomKey, randomKey } from "../../engine/chance.js";
+import type { Pod } from "../store/objects.js";
 
 /** Settles ties by the seed and the pod's own name, so that no other workload can change a pod's draw. */
 export class Draws {
-  private readonly keys = new Map<Workload, RandomKey>();
+  private readonly key: RandomKey;
 
-  constructor(private readonly seed: number) {}
+  constructor(seed: number) {
+    this.key = randomKey(seed, "scheduler", "ties");
+  }
 
-  /** Between 0 and 1. */
-  of({ workload, name }: Pod): number {
-    let key = this.keys.get(workload);
-    if (key === undefined) {
-      key = randomKey(this.seed, workload.key, "placement");
-      this.keys.set(workload, key);
-    }
-    let index = 0;
-    for (let at = workload.spec.name.length; at < name.length; at++) index = hash(index, key.low, name.charCodeAt(at));
-    return uniformDraw(key, index);
+  /** 32 bits. */
+  lotsOf({ namespace, name }: Pod): number {
+    return this.mix(this.mix(this.key.high, namespace), name);
+  }
+
+  private mix(start: number, text: string): number {
+    let bits = start;
+    for (let at = 0; at < text.length; at++) bits = Math.imul(bits ^ text.charCodeAt(at), 0x01000193);
+    return hash(bits, this.key.low, text.length);
   }
 }

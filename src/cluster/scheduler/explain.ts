@@ -1,7 +1,7 @@
+import { Chooser } from "../../rules/scheduling/chooser.js";
 import { Filters, NOT_NAMED } from "../../rules/scheduling/filters.js";
 import { judgeFailure } from "../../rules/scheduling/preemption.js";
-import { score, scorePlugins } from "../../rules/scheduling/scores.js";
-import { findFeasible } from "../../rules/scheduling/search.js";
+import { type Profile, pointsByPlugin } from "../../rules/scheduling/scores.js";
 import { type Refusal, Shortlist } from "../../rules/scheduling/subjects.js";
 import type { Cluster } from "../store/cluster.js";
 import type { Node, Pod } from "../store/objects.js";
@@ -35,15 +35,12 @@ export interface PlacementExplanation {
   readonly candidates: readonly PreemptionCandidate[];
 }
 
-function scoresBySlot(cluster: Cluster, filters: Filters, shortlist: Shortlist): Map<number, NodeScore> {
+function scoresBySlot(profile: Profile, shortlist: Shortlist): Map<number, NodeScore> {
   if (shortlist.size < 2) return new Map();
-  const parts = scorePlugins(filters.snapshot, filters.cohort, cluster.plan.scoring).map((plugin) => {
-    score(shortlist, [plugin]);
-    return { name: plugin.name, points: shortlist.totals.slice(0, shortlist.size) };
-  });
+  const parts = [...pointsByPlugin(shortlist, profile)];
   const scoreAt = (index: number): NodeScore => ({
-    total: parts.reduce((sum, { points }) => sum + points[index], 0),
-    byPlugin: new Map(parts.map(({ name, points }) => [name, points[index]])),
+    total: parts.reduce((sum, [, points]) => sum + points[index], 0),
+    byPlugin: new Map(parts.map(([name, points]) => [name, points[index]])),
   });
   return new Map([...shortlist.slots.subarray(0, shortlist.size)].map((slot, index) => [slot, scoreAt(index)]));
 }
@@ -56,14 +53,15 @@ export function explainPlacement(cluster: Cluster, pod: Pod): PlacementExplanati
   const index = placementIndex(cluster);
   const filters = new Filters(index.snapshot, pod);
   const shortlist = new Shortlist(cluster.nodes.size);
-  findFeasible(filters, pod, index.searchStart, shortlist);
-  const scores = scoresBySlot(cluster, filters, shortlist);
+  const chooser = new Chooser(filters, cluster.plan.scoring);
+  chooser.search(pod, index.searchStart, shortlist);
+  const scores = scoresBySlot(chooser.profile, shortlist);
   const nodes = [...cluster.nodes.values()].map((node) => {
     const slot = index.slotOf(node);
     const refusal = filters.namedNodes?.includes(node.name) === false ? NOT_NAMED : filters.refuse(slot, pod);
     return { node, refusal, score: scores.get(slot) };
   });
   if (shortlist.size > 0) return { nodes, candidates: [] };
-  const { candidates } = judgeFailure(filters, pod, index, new Draws(cluster.plan.seed).of(pod));
+  const { candidates } = judgeFailure(filters, pod, index, new Draws(cluster.plan.seed).lotsOf(pod));
   return { nodes, candidates: candidates.map(({ slot, ...rest }) => ({ node: index.nodeAt(slot), ...rest })) };
 }

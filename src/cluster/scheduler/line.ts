@@ -1,5 +1,5 @@
+import { Chooser } from "../../rules/scheduling/chooser.js";
 import { Filters } from "../../rules/scheduling/filters.js";
-import { type ScorePlugin, scorePlugins } from "../../rules/scheduling/scores.js";
 import type { Snapshot } from "../../rules/scheduling/snapshot/snapshot.js";
 import type { Scoring } from "../../scenario/plan.js";
 import { MINUTE_MS } from "../../units/duration.js";
@@ -27,7 +27,7 @@ export class Line {
   private firstUntold = 0;
   private refreshesSpentUntilMs = -Infinity;
   private knownFilters: Filters | undefined;
-  private knownPlugins: readonly ScorePlugin[] | undefined;
+  private knownChooser: Chooser | undefined;
 
   constructor(
     private readonly snapshot: Snapshot,
@@ -41,7 +41,7 @@ export class Line {
       this.firstUntold = Math.max(0, this.firstUntold - this.first);
       this.first = 0;
     }
-    return this.pods.at(this.first);
+    return this.first < this.pods.length ? this.pods[this.first] : undefined;
   }
 
   push(pod: Pod): void {
@@ -73,14 +73,14 @@ export class Line {
   filtersFor(pod: Pod): Filters {
     if (!this.knownFilters?.isCurrent) {
       this.knownFilters = new Filters(this.snapshot, pod);
-      this.knownPlugins = undefined;
+      this.knownChooser = undefined;
     }
     return this.knownFilters;
   }
 
-  pluginsFor(pod: Pod, scoring: Scoring): readonly ScorePlugin[] {
-    const { cohort } = this.filtersFor(pod);
-    this.knownPlugins ??= scorePlugins(this.snapshot, cohort, scoring);
-    return this.knownPlugins;
+  chooserFor(pod: Pod, scoring: Scoring): Chooser {
+    const filters = this.filtersFor(pod);
+    this.knownChooser ??= new Chooser(filters, scoring);
+    return this.knownChooser;
   }
 }

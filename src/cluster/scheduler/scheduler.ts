@@ -1,8 +1,6 @@
 import { Phase } from "../../engine/queue.js";
 import { Timer } from "../../engine/timer.js";
 import { judgeFailure } from "../../rules/scheduling/preemption.js";
-import { bestSlot, score } from "../../rules/scheduling/scores.js";
-import { findFeasible } from "../../rules/scheduling/search.js";
 import { Shortlist } from "../../rules/scheduling/subjects.js";
 import type { Candidate } from "../../rules/scheduling/victims.js";
 import type { Cluster } from "../store/cluster.js";
@@ -69,18 +67,17 @@ export class Scheduler {
     const { table } = index.snapshot;
     if (this.shortlist.slots.length < table.size) this.shortlist = new Shortlist(table.capacity);
     const { shortlist } = this;
-    const seen = findFeasible(line.filtersFor(pod), pod, index.searchStart, shortlist);
+    const chooser = line.chooserFor(pod, this.cluster.plan.scoring);
+    const seen = chooser.search(pod, index.searchStart, shortlist);
     if (shortlist.size === 0) return false;
-    if (shortlist.size > 1) score(shortlist, line.pluginsFor(pod, this.cluster.plan.scoring));
-    const slot = shortlist.size > 1 ? bestSlot(shortlist, this.draws.of(pod)) : shortlist.slots[0];
-    this.transitions.bind(pod, index.nodeAt(slot));
+    this.transitions.bind(pod, index.nodeAt(chooser.choose(shortlist, this.draws.lotsOf(pod))));
     index.searchStart = (index.searchStart + seen) % table.size;
     return true;
   }
 
   /** False if nothing can be done for the pod, and so for its whole line. */
   private preempt(line: Line, pod: Pod): boolean {
-    const failure = judgeFailure(line.filtersFor(pod), pod, this.index, this.draws.of(pod));
+    const failure = judgeFailure(line.filtersFor(pod), pod, this.index, this.draws.lotsOf(pod));
     if (failure.candidates.length === 0) {
       for (const each of line.takeAudience()) this.transitions.markUnschedulable(each, failure.message);
       if (!failure.isIneligible) this.nominees.withdraw(pod);

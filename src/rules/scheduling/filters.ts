@@ -46,6 +46,8 @@ export class Filters {
   /** The pods whose coming and going can change the verdict on a node other than their own. */
   readonly groups: readonly Group[];
   readonly onlyZone: string | undefined;
+  /** The same for pods that `hasRoom` cannot tell apart. */
+  readonly roomKey: string;
   private readonly nodeRules: NodeMemo;
   private readonly resources: ResourceFilter;
   private readonly spread: SpreadFilter | undefined;
@@ -63,6 +65,7 @@ export class Filters {
     this.onlyZone = pod.onlyZone;
     const key = `${nodeAffinityKey(spec)} ${JSON.stringify(spec.tolerations)}`;
     this.nodeRules = snapshot.memo(key, (node) => brokenNodeRule(spec, node));
+    this.roomKey = `${key} ${amounts.join()}`;
     this.resources = new ResourceFilter(snapshot.table, snapshot.resources.names, amounts);
     // A daemon pod's affinity leaves it one domain, which cannot be skewed.
     const hard = pod.onlyNode === undefined ? spec.spread.filter(({ isHard }) => isHard) : [];
@@ -85,9 +88,20 @@ export class Filters {
     return (nominees && this.refuseBeside(nominees, slot, pod)) ?? this.refuseAsItIs(slot);
   }
 
+  /** Whether `hasRoom` is all that a node needs to pass. */
+  get needsOnlyRoom(): boolean {
+    const { cohort, onlyZone, groups, snapshot } = this;
+    return onlyZone === undefined && cohort.hostPorts.length + groups.length + snapshot.nominations.bySlot.size === 0;
+  }
+
+  /** The filters that read only the node itself and the sum of its requests. */
+  hasRoom(slot: number): boolean {
+    return this.nodeRules.at(slot) === 0 && this.resources.fits(slot);
+  }
+
   /** Whether `refuse` would find nothing, without working out the words. */
   passes(slot: number, pod: SchedulablePod): boolean {
-    if (this.nodeRules.at(slot) !== 0 || !this.resources.fits(slot)) return false;
+    if (!this.hasRoom(slot)) return false;
     if (this.snapshot.nominations.bySlot.size > 0) return this.refuse(slot, pod) === undefined;
     return this.refusePorts(slot) === undefined && this.refuseSurroundings(slot) === undefined;
   }

@@ -52,7 +52,7 @@ function dryRuns<Pod extends Resident>(
   pod: SchedulablePod,
   { resolvableSlots: slots }: Diagnosis,
   residents: Residents<Pod>,
-  draw: number,
+  lots: number,
 ): { candidates: Candidate<Pod>[]; refusals: RefusalCounts } {
   const refusals = new RefusalCounts();
   const candidates: Candidate<Pod>[] = [];
@@ -62,7 +62,7 @@ function dryRuns<Pod extends Resident>(
     return { candidates, refusals };
   }
   const wanted = Math.max(FEWEST_CANDIDATES, Math.floor(slots.length / 10));
-  const offset = Math.floor(draw * slots.length);
+  const offset = lots >>> 0;
   let keepsBudgets = false;
   for (let seen = 0; seen < slots.length && !(keepsBudgets && candidates.length >= wanted); seen++) {
     const outcome = selectVictims(filters, pod, slots[(offset + seen) % slots.length], residents);
@@ -74,19 +74,19 @@ function dryRuns<Pod extends Resident>(
   return { candidates, refusals };
 }
 
-/** `draw`, between 0 and 1, picks the node at which the dry runs start, and so settles ties. */
+/** `lots`, 32 random bits, picks the node at which the dry runs start, and so settles ties. */
 export function judgeFailure<Pod extends Resident>(
   filters: Filters,
   pod: SchedulablePod,
   residents: Residents<Pod>,
-  draw: number,
+  lots: number,
 ): Failure<Pod> {
   const nodeCount = filters.snapshot.table.size;
   if (nodeCount === 0) return { message: NO_NODES, candidates: [], isIneligible: false };
   const diagnosis = diagnose(filters, pod);
   const excuse = ineligibility(filters, pod, residents);
   if (excuse) return { message: withoutPreemption(diagnosis, excuse), candidates: [], isIneligible: true };
-  const { candidates, refusals } = dryRuns(filters, pod, diagnosis, residents, draw);
+  const { candidates, refusals } = dryRuns(filters, pod, diagnosis, residents, lots);
   const message =
     candidates.length > 0 ? diagnosis.message : withoutPreemption(diagnosis, refusals.describe(nodeCount));
   return { message, candidates: candidates.sort(leastHarmFirst), isIneligible: false };

@@ -10,12 +10,20 @@ import { SpreadScorer } from "./plugins/spread-score.js";
 import { TaintScorer } from "./plugins/taint-toleration.js";
 import type { Cohort } from "./snapshot/cohort.js";
 import type { Snapshot } from "./snapshot/snapshot.js";
-import type { Scorer, Shortlist } from "./subjects.js";
+import type { OwnScorer, Scorer, Shortlist } from "./subjects.js";
 
-export interface ScorePlugin {
+export interface Plugin<Kind> {
   readonly name: string;
   readonly weight: number;
-  readonly scorer: Scorer;
+  readonly scorer: Kind;
+}
+
+/** The default profile's score plugins, less those with nothing to say about one cohort. Good for one epoch. */
+export interface Profile {
+  readonly relative: readonly Plugin<Scorer>[];
+  readonly own: readonly Plugin<OwnScorer>[];
+  /** The same for cohorts that the plugins in `own` cannot tell apart, given equal requests. */
+  readonly ownKey: string;
 }
 
 function spreadScorer(snapshot: Snapshot, cohort: Cohort): Scorer | undefined {
@@ -26,38 +34,46 @@ function spreadScorer(snapshot: Snapshot, cohort: Cohort): Scorer | undefined {
   return new SpreadScorer(countConstraints(snapshot, cohort, constraints, !isDefault), isDefault);
 }
 
-/** The default profile's plugins, less those with nothing to say about this cohort. Good for one epoch. */
-export function scorePlugins(snapshot: Snapshot, cohort: Cohort, scoring: Scoring): ScorePlugin[] {
+function plugin<Kind>(name: string, weight: number, scorer: Kind | undefined): Plugin<Kind>[] {
+  return scorer ? [{ name, weight, scorer }] : [];
+}
+
+export function profileFor(snapshot: Snapshot, cohort: Cohort, scoring: Scoring): Profile {
   const { table } = snapshot;
   const { spec, amounts } = cohort.admitted;
-  const preferredNodes = spec.affinity?.preferredNodes ?? [];
+  const preferred = spec.affinity?.preferredNodes ?? [];
   const pulls = pullsOn(snapshot, cohort);
+  const scored = scoredRequests(cohort.admitted, "incoming");
   const hasRequests = amounts[CPU] > 0 || amounts[MEMORY] > 0;
-  const plugins: [string, number, Scorer | undefined][] = [
-    ["TaintToleration", 3, new TaintScorer(snapshot, spec.tolerations)],
-    ["NodeAffinity", 2, preferredNodes.length > 0 ? new NodeAffinityScorer(snapshot, preferredNodes) : undefined],
-    ["PodTopologySpread", 2, spreadScorer(snapshot, cohort)],
-    ["InterPodAffinity", 2, pulls.length > 0 ? new PodAffinityScorer(pulls) : undefined],
-    ["NodeResourcesFit", 1, new AllocationScorer(table, scoredRequests(cohort.admitted, "incoming"), scoring)],
-    ["NodeResourcesBalancedAllocation", 1, hasRequests ? new BalanceScorer(table, amounts) : undefined],
-  ];
-  return plugins.flatMap(([name, weight, scorer]) => (scorer ? { name, weight, scorer } : []));
+  return {
+    relative: [
+      ...plugin("TaintToleration", 3, new TaintScorer(snapshot, spec.tolerations)),
+      ...plugin("NodeAffinity", 2, preferred.length > 0 ? new NodeAffinityScorer(snapshot, preferred) : undefined),
+      ...plugin("PodTopologySpread", 2, spreadScorer(snapshot, cohort)),
+      ...plugin("InterPodAffinity", 2, pulls.length > 0 ? new PodAffinityScorer(pulls) : undefined),
+    ],
+    own: [
+      ...plugin("NodeResourcesFit", 1, new AllocationScorer(table, scored, scoring)),
+      ...plugin("NodeResourcesBalancedAllocation", 1, hasRequests ? new BalanceScorer(table, amounts) : undefined),
+    ],
+    ownKey: `${scored.cpuMillis} ${scored.memoryBytes}`,
+  };
 }
 
-export function score(shortlist: Shortlist, plugins: readonly ScorePlugin[]): void {
-  shortlist.totals.fill(0, 0, shortlist.size);
-  for (const { scorer, weight } of plugins) scorer.addTo(shortlist, weight);
-}
-
-/** The slot with the highest total. `draw`, between 0 and 1, picks among equals. It reorders the shortlist. */
-export function bestSlot({ size, slots, totals }: Shortlist, draw: number): number {
-  let highest = -1;
-  let ties = 0;
-  for (let index = 0; index < size; index++) {
-    if (totals[index] < highest) continue;
-    if (totals[index] > highest) ties = 0;
-    highest = totals[index];
-    slots[ties++] = slots[index];
+/** Each plugin's weighted points for each node of the shortlist. */
+export function pointsByPlugin(shortlist: Shortlist, { relative, own }: Profile): Map<string, Int32Array> {
+  const { size, slots, totals } = shortlist;
+  const points = new Map<string, Int32Array>();
+  for (const { name, weight, scorer } of relative) {
+    totals.fill(0);
+    scorer.addTo(shortlist, weight);
+    points.set(name, totals.slice(0, size));
   }
-  return slots[Math.floor(draw * ties)];
+  for (const { name, weight, scorer } of own) {
+    points.set(
+      name,
+      slots.slice(0, size).map((slot) => weight * scorer.scoreAt(slot)),
+    );
+  }
+  return points;
 }

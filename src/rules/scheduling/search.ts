@@ -1,7 +1,11 @@
 import type { Filters } from "./filters.js";
+import { type NodeMemo, UNKNOWN } from "./snapshot/node-memo.js";
 import type { SchedulablePod, Shortlist } from "./subjects.js";
 
 const FEWEST_TO_FIND = 100;
+
+/** The merit of a node that fails `Filters.hasRoom`. */
+export const NO_ROOM = 0;
 
 /** In a large cluster the search stops at this many feasible nodes. */
 export function nodesToFind(nodeCount: number): number {
@@ -16,27 +20,33 @@ export function searchedSlots({ snapshot, namedNodes }: Filters): Int32Array {
   return namedNodes ? Int32Array.from(namedNodes.flatMap((name) => slots.get(name) ?? [])) : order;
 }
 
-/**
- * Fills the shortlist, beginning `start` nodes into the order, and returns how many nodes it went through.
- * A pod's nominated node is tried first, and is then the only one.
- */
-export function findFeasible(filters: Filters, pod: SchedulablePod, start: number, shortlist: Shortlist): number {
-  const nominated = filters.snapshot.nominations.slotOf.get(pod);
-  if (nominated !== undefined && filters.passes(nominated, pod)) {
-    shortlist.slots[0] = nominated;
-    shortlist.size = 1;
-    return 0;
-  }
+/** Shortlists feasible nodes with their merits, beginning `start` nodes into the order. Returns how many it went through. */
+export function findFeasible(
+  filters: Filters,
+  merits: NodeMemo,
+  pod: SchedulablePod,
+  start: number,
+  shortlist: Shortlist,
+): number {
   const order = searchedSlots(filters);
-  const wanted = nodesToFind(order.length);
-  const { slots } = shortlist;
-  let position = order.length > 0 ? start % order.length : 0;
+  const nodeCount = order.length;
+  const wanted = nodesToFind(nodeCount) | 0;
+  const known = merits.known();
+  const { needsOnlyRoom } = filters;
+  const { slots, totals } = shortlist;
+  let position = nodeCount > 0 ? start % nodeCount : 0;
   let size = 0;
   let seen = 0;
-  for (; seen < order.length && size < wanted; seen++) {
-    if (filters.passes(order[position], pod)) slots[size++] = order[position];
-    if (++position === order.length) position = 0;
+  for (; seen < nodeCount && size < wanted; seen++) {
+    const slot = order[position];
+    if (++position === nodeCount) position = 0;
+    let merit = known[slot];
+    if (merit === UNKNOWN) merit = merits.at(slot);
+    if (merit === NO_ROOM || !(needsOnlyRoom || filters.passes(slot, pod))) continue;
+    slots[size] = slot;
+    totals[size++] = merit;
   }
   shortlist.size = size;
+  shortlist.feasibleCount = size;
   return seen;
 }

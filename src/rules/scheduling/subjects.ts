@@ -45,6 +45,8 @@ export const MAX_SCORE = 100;
 /** The feasible nodes of one search. The arrays outlive it, and only their first `size` entries count. */
 export class Shortlist {
   size = 0;
+  /** More than `size` where one node stands for others that cannot beat it. */
+  feasibleCount = 0;
   readonly slots: Int32Array;
   readonly totals: Int32Array;
   /** For a plugin to keep its scores in until it has normalised them. */
@@ -57,6 +59,12 @@ export class Shortlist {
   }
 }
 
+/** A score that depends on the node alone. */
+export interface OwnScorer {
+  scoreAt(slot: number): number;
+}
+
+/** A score that depends on how the node compares with the other feasible ones. */
 export interface Scorer {
   /** Adds each node's score, times the weight, to its total. */
   addTo(shortlist: Shortlist, weight: number): void;

@@ -1,32 +1,21 @@
 import { type Amounts, CPU, MEMORY } from "../../amounts.js";
 import type { NodeTable } from "../snapshot/node-table.js";
-import { MAX_SCORE, type Scorer, type Shortlist } from "../subjects.js";
-
-function balance(cpuShare: number, memoryShare: number): number {
-  const gap = Math.abs((cpuShare < 1 ? cpuShare : 1) - (memoryShare < 1 ? memoryShare : 1));
-  return ((1 - gap / 2) * MAX_SCORE) | 0;
-}
+import { MAX_SCORE, type OwnScorer } from "../subjects.js";
 
 /** Full marks where the pod would leave equal shares of CPU and memory requested. */
-export class BalanceScorer implements Scorer {
+export class BalanceScorer implements OwnScorer {
   constructor(
     private readonly table: NodeTable,
     private readonly amounts: Amounts,
   ) {}
 
-  addTo({ size, slots, totals }: Shortlist, weight: number): void {
-    const { requested, allocatable } = this.table;
-    const cpuMillis = this.amounts[CPU];
-    const memoryBytes = this.amounts[MEMORY];
-    const cpus = allocatable[CPU];
-    const memories = allocatable[MEMORY];
-    const takenCpus = requested[CPU];
-    const takenMemories = requested[MEMORY];
-    for (let index = 0; index < size; index++) {
-      const slot = slots[index];
-      const cpuShare = (takenCpus[slot] + cpuMillis) / cpus[slot];
-      const memoryShare = (takenMemories[slot] + memoryBytes) / memories[slot];
-      totals[index] += weight * (cpus[slot] > 0 && memories[slot] > 0 ? balance(cpuShare, memoryShare) : MAX_SCORE);
-    }
+  scoreAt(slot: number): number {
+    const { allocatable } = this.table;
+    if (allocatable[CPU][slot] === 0 || allocatable[MEMORY][slot] === 0) return MAX_SCORE;
+    return Math.trunc((1 - Math.abs(this.share(CPU, slot) - this.share(MEMORY, slot)) / 2) * MAX_SCORE);
+  }
+
+  private share(row: number, slot: number): number {
+    return Math.min(1, (this.table.requested[row][slot] + this.amounts[row]) / this.table.allocatable[row][slot]);
   }
 }

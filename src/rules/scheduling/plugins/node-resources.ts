@@ -1,7 +1,7 @@
 import type { Scoring } from "../../../scenario/plan.js";
 import { type Amounts, CPU, MEMORY, PODS } from "../../amounts.js";
 import type { NodeTable } from "../snapshot/node-table.js";
-import { MAX_SCORE, type Refusal, type Scorer, type Shortlist } from "../subjects.js";
+import { MAX_SCORE, type OwnScorer, type Refusal } from "../subjects.js";
 import type { ScoredRequests } from "./scored-requests.js";
 
 /** Requests must fit in allocatable less what is already requested. Usage and limits are never read. */
@@ -61,24 +61,20 @@ function mostAllocated(requested: number, allocatable: number): number {
 }
 
 /** The mean of the strategy's marks for CPU and memory, leaving out one that the node does not have. */
-export class AllocationScorer implements Scorer {
+export class AllocationScorer implements OwnScorer {
   constructor(
     private readonly table: NodeTable,
     private readonly requests: ScoredRequests,
     private readonly scoring: Scoring,
   ) {}
 
-  addTo({ size, slots, totals }: Shortlist, weight: number): void {
-    const { scoredCpuMillis, scoredMemoryBytes, allocatable } = this.table;
-    const { cpuMillis, memoryBytes } = this.requests;
-    const cpus = allocatable[CPU];
-    const memories = allocatable[MEMORY];
+  scoreAt(slot: number): number {
+    const { table, requests } = this;
+    const cpuMillis = table.allocatable[CPU][slot];
+    const memoryBytes = table.allocatable[MEMORY][slot];
     const mark = this.scoring === "MostAllocated" ? mostAllocated : leastAllocated;
-    for (let index = 0; index < size; index++) {
-      const slot = slots[index];
-      const cpu = cpus[slot] > 0 ? mark(scoredCpuMillis[slot] + cpuMillis, cpus[slot]) : 0;
-      const memory = memories[slot] > 0 ? mark(scoredMemoryBytes[slot] + memoryBytes, memories[slot]) : 0;
-      totals[index] += weight * (cpus[slot] > 0 && memories[slot] > 0 ? (cpu + memory) >> 1 : cpu + memory);
-    }
+    const cpu = cpuMillis > 0 ? mark(table.scoredCpuMillis[slot] + requests.cpuMillis, cpuMillis) : 0;
+    const memory = memoryBytes > 0 ? mark(table.scoredMemoryBytes[slot] + requests.memoryBytes, memoryBytes) : 0;
+    return cpuMillis > 0 && memoryBytes > 0 ? (cpu + memory) >> 1 : cpu + memory;
   }
 }

@@ -9,9 +9,9 @@ const IGNORED = -1;
 /** Full marks for the nodes whose domains hold the fewest matching pods. */
 export class SpreadScorer implements Scorer {
   constructor(
-    private readonly constraints: readonly CountedConstraint[],
+    readonly constraints: readonly CountedConstraint[],
     /** The default constraints merely leave out the term for a label that a node lacks. */
-    private readonly isDefault: boolean,
+    readonly isDefault: boolean,
   ) {}
 
   addTo(shortlist: Shortlist, weight: number): void {
@@ -20,12 +20,12 @@ export class SpreadScorer implements Scorer {
     addReversed(shortlist, weight);
   }
 
-  private addCrowding({ size, slots, raw }: Shortlist, { constraint, tally }: CountedConstraint): void {
+  private addCrowding({ size, feasibleCount, slots, raw }: Shortlist, { constraint, tally }: CountedConstraint): void {
     const { counts, topology } = tally;
     const { domainOf } = topology;
     const { isDefault } = this;
     const isPerNode = isDefault && constraint.topologyKey === HOSTNAME_LABEL;
-    const weight = Math.log((isPerNode ? size : topology.countDomains(slots, size, isDefault)) + 2);
+    const weight = Math.log((isPerNode ? feasibleCount : topology.countDomains(slots, size, isDefault)) + 2);
     const allowance = constraint.maxSkew - 1;
     for (let index = 0; index < size; index++) {
       const domain = domainOf[slots[index]];

@@ -1,25 +1,43 @@
-import type { SchedulableNode } from "../subjects.js";
-import type { NodeTable } from "./node-table.js";
+export const UNKNOWN = -1;
 
-const UNKNOWN = -1;
+const REMEMBERED_CHANGES = 1024;
 
-/** A whole number, 0 or more, that depends only on a node's name, labels, taints and cordon. */
+/** The slots that changed lately. A change costs the same however many memos there are. */
+export class ChangeLog {
+  count = 0;
+  readonly slots = new Int32Array(REMEMBERED_CHANGES);
+
+  add(slot: number): void {
+    this.slots[this.count++ % REMEMBERED_CHANGES] = slot;
+  }
+}
+
+/** A whole number, 0 or more, for each node, worked out when first asked for and again after the node changes. */
 export class NodeMemo {
   private readonly values: Int32Array;
+  private changesSeen: number;
 
   constructor(
-    private readonly table: NodeTable,
-    private readonly compute: (node: SchedulableNode) => number,
+    capacity: number,
+    private readonly changes: ChangeLog,
+    private readonly compute: (slot: number) => number,
   ) {
-    this.values = new Int32Array(table.capacity).fill(UNKNOWN);
+    this.values = new Int32Array(capacity).fill(UNKNOWN);
+    this.changesSeen = changes.count;
   }
 
   at(slot: number): number {
-    if (this.values[slot] === UNKNOWN) this.values[slot] = this.compute(this.table.nodes[slot]);
+    if (this.changesSeen !== this.changes.count) this.known();
+    if (this.values[slot] === UNKNOWN) this.values[slot] = this.compute(slot);
     return this.values[slot];
   }
 
-  forget(slot: number): void {
-    this.values[slot] = UNKNOWN;
+  /** By slot, for a loop that calls `at` only where it finds `UNKNOWN`. */
+  known(): Int32Array {
+    const { count, slots } = this.changes;
+    if (count - this.changesSeen > REMEMBERED_CHANGES) this.values.fill(UNKNOWN);
+    else for (let at = this.changesSeen; at < count; at++) this.values[slots[at % REMEMBERED_CHANGES]] = UNKNOWN;
+    this.changesSeen = count;
+    return this.values;
   }
 }

@@ -4,7 +4,7 @@ import type { SchedulableNode, SchedulablePod } from "../subjects.js";
 import type { Census } from "./census.js";
 import type { Cohort } from "./cohort.js";
 import type { Group } from "./group.js";
-import { NodeMemo } from "./node-memo.js";
+import { ChangeLog, NodeMemo } from "./node-memo.js";
 import { NodeTable } from "./node-table.js";
 import { Nominations } from "./nominations.js";
 import { ALL_NODES, type Scope, type Tally, Topology } from "./topology.js";
@@ -29,6 +29,8 @@ export class Snapshot {
   private readonly labelsSeen: Labels[] = [];
   private readonly hidden = new Set<number>();
   private readonly memos = new Map<string, NodeMemo>();
+  private readonly nodeChanges = new ChangeLog();
+  private readonly nodeOrLoadChanges = new ChangeLog();
   private readonly topologies = new Map<string, Topology>();
   private readonly tallied = new Set<Group>();
   private topologiesReadTaints = false;
@@ -56,7 +58,8 @@ export class Snapshot {
 
   nodeChanged(slot: number): void {
     const { labels, taints } = this.table.nodes[slot];
-    for (const memo of this.memos.values()) memo.forget(slot);
+    this.nodeChanges.add(slot);
+    this.nodeOrLoadChanges.add(slot);
     if (taints.some(({ effect }) => effect === "PreferNoSchedule")) this.reluctant.add(slot);
     else this.reluctant.delete(slot);
     if (labels !== this.labelsSeen[slot] || this.topologiesReadTaints) this.dropCounts();
@@ -86,10 +89,11 @@ export class Snapshot {
   place(cohort: Cohort, slot: number, change: 1 | -1, isTerminating: boolean): void {
     addCount(isTerminating ? cohort.terminating : cohort.staying, slot, change);
     addCount(this.podsByPriority, cohort.admitted.priority, change);
+    this.nodeOrLoadChanges.add(slot);
     this.suppose(cohort, slot, change, isTerminating);
   }
 
-  /** A quicker `place`, for a what-if that is undone before any filter or scorer is made. */
+  /** A quicker `place`, for a what-if that is undone before any filter is made or score asked for. */
   suppose(cohort: Cohort, slot: number, change: 1 | -1, isTerminating: boolean): void {
     const { table } = this;
     table.charge(slot, cohort.admitted.amounts, change);
@@ -107,11 +111,14 @@ export class Snapshot {
     return false;
   }
 
-  /** Shared by all who ask with the same key. */
+  /** Of something that depends on a node's name, labels, taints and cordon. All who ask with one key share it. */
   memo(key: string, compute: (node: SchedulableNode) => number): NodeMemo {
-    const memo = this.memos.get(key) ?? new NodeMemo(this.table, compute);
-    this.memos.set(key, memo);
-    return memo;
+    return this.sharedMemo(key, this.nodeChanges, (slot) => compute(this.table.nodes[slot]));
+  }
+
+  /** Of something that depends on the node's load as well. */
+  loadMemo(key: string, compute: (slot: number) => number): NodeMemo {
+    return this.sharedMemo(key, this.nodeOrLoadChanges, compute);
   }
 
   tally(group: Group, label: string, scope: Scope = ALL_NODES): Tally {
@@ -128,6 +135,12 @@ export class Snapshot {
     if (this.countedNumbers + this.memos.size * this.table.capacity <= MOST_CACHED_NUMBERS) return;
     this.memos.clear();
     this.dropCounts();
+  }
+
+  private sharedMemo(key: string, changes: ChangeLog, compute: (slot: number) => number): NodeMemo {
+    const memo = this.memos.get(key) ?? new NodeMemo(this.table.capacity, changes, compute);
+    this.memos.set(key, memo);
+    return memo;
   }
 
   private topology(label: string, scope: Scope): Topology {

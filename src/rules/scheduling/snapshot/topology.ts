@@ -51,6 +51,8 @@ export class Topology {
 export class Tally {
   readonly counts: Int32Array;
   total = 0;
+  /** No count is higher. */
+  ceiling = 0;
   private least = 0;
   /** 0 when `least` has to be found again. */
   private domainsAtLeast = 0;
@@ -71,6 +73,7 @@ export class Tally {
     const before = this.counts[domain];
     this.counts[domain] += change;
     this.total += change;
+    this.ceiling = Math.max(this.ceiling, before + change);
     if (this.domainsAtLeast === 0) return;
     if (before === this.least) this.domainsAtLeast--;
     this.note(before + change);
