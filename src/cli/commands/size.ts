@@ -1,0 +1,109 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
+import { withProgress } from "../../host/progress.js";
+import { writeResults } from "../../host/result-folder.js";
+import { StudyFiles } from "../../host/study-results.js";
+import { sizeAccount, sizeJson } from "../../output/terminal/size-account.js";
+import { coloursFor } from "../../output/terminal/text.js";
+import { counted } from "../../output/wording.js";
+import { type Question, SPOT_CHECK_SEEDS, size } from "../../studies/size/size.js";
+import { parseAmount } from "../../studies/sweep/axis.js";
+import { type Rational, rational } from "../../units/rational.js";
+import { printJson, setVerdict } from "../console.js";
+import { assignment, defaultOutFolder } from "../options.js";
+import { withOutputOptions } from "../output-options.js";
+import { printWithFiles } from "../print-study.js";
+import {
+  loadStudy,
+  type Study,
+  type StudyOptions,
+  type Variation,
+  withStudyOptions,
+  withStudyWorkers,
+} from "../study.js";
+
+interface SizeOptions extends StudyOptions {
+  readonly min?: Variation;
+  readonly max?: Variation;
+  readonly pass: Rational;
+  readonly assumeUsage?: boolean;
+  readonly exhaustive?: boolean;
+}
+
+const HELP = `
+It tries the values in turn, and gives one up as soon as it cannot reach the pass rate. The answer and its neighbours
+get every seed. Values further beyond get ${SPOT_CHECK_SEEDS}, and the rest if one fails, because more is not always better.
+The exit status is 1 if no value is enough.
+
+Examples:
+  podfall size shop.pf --min workers=1..30
+  podfall size shop.pf --min db-request=512Mi..4Gi:256Mi --case "a node is lost"
+  podfall size shop.pf --max surge=1..10:0.5 --pass 95% --seeds 400`;
+
+function passRate(text: string): Rational {
+  const share = parseAmount(text);
+  if (share && share.numerator > 0n && share.numerator <= share.denominator) return share;
+  throw new InvalidArgumentError("It must be a share above 0% and up to 100%, such as 99%.");
+}
+
+function onlyVariation(text: string, earlier: Variation | undefined): Variation {
+  if (earlier === undefined) return assignment(text);
+  throw new InvalidArgumentError("One param is sized at a time. Fix the others with --set, or use podfall sweep.");
+}
+
+function checkAnswerable({ hasExpectations, assumedContainers, design, grid }: Study, options: SizeOptions): void {
+  checkLimit("shardRuns", grid.runs, undefined, "Use a larger step, a narrower range or fewer --seeds.");
+  if (!hasExpectations) {
+    const suggestion = "Say what must hold, as in: expect availability(api) >= 99.9%";
+    fail("missing", "The scenario has no expectation, so any size would do.", undefined, suggestion);
+  }
+  if (assumedContainers === 0 || options.assumeUsage) return;
+  const message = `The usage of ${counted(assumedContainers, "container")} is assumed, so a size would be a guess.`;
+  const suggestion = "Give each a usage line with memory and cpu, or measured data. --assume-usage accepts the guess.";
+  fail("assumed-usage", [message, ...design.assumptions].join(" "), undefined, suggestion);
+}
+
+async function findSize(files: string[], options: SizeOptions): Promise<void> {
+  const variation =
+    options.min ?? options.max ?? fail("usage", "Say what to size.", undefined, "Add --min workers=1..30, or --max.");
+  const study = await loadStudy(files, [variation], options);
+  checkAnswerable(study, options);
+  const { design, grid } = study;
+  const question: Question = {
+    goal: options.min ? "min" : "max",
+    pass: options.pass,
+    isExhaustive: !!options.exhaustive,
+  };
+  const out = options.out ?? `${defaultOutFolder(files)}-size`;
+  const sizing = await writeResults(out, async (folder) => {
+    const studyFiles = new StudyFiles(folder, design, options);
+    const found = await withStudyWorkers(study, grid.runs, options, (runMany) =>
+      withProgress((onProgress) => size(grid, question, runMany, onProgress)),
+    );
+    const byValue = found.tried.toSorted((a, b) => a.value - b.value);
+    await studyFiles.write(
+      byValue.flatMap((candidate) => candidate.resultsByCase()),
+      found,
+    );
+    return found;
+  });
+  if (options.json) printJson(sizeJson(design, sizing));
+  else printWithFiles(sizeAccount(design, sizing, coloursFor(process.stdout)), out, options.report);
+  setVerdict(sizing.answer !== undefined);
+}
+
+export function register(program: Command): void {
+  const most = new Option("--max <name=values>", "find the highest such value instead");
+  const pass = new Option("--pass <share>", "the share of seeds that must pass, in each case");
+  const command = program
+    .command("size")
+    .description("Find the least, or the most, of a param that keeps every expectation.")
+    .argument("<files...>", "a .pf scenario, manifests, or both")
+    .option("--min <name=values>", "find the lowest of these values that is enough, as in workers=1..30", onlyVariation)
+    .addOption(most.argParser(onlyVariation).conflicts("min"))
+    .addOption(pass.argParser(passRate).default(rational(99n, 100n), "99%"))
+    .option("--assume-usage", "answer even though some containers' usage is assumed")
+    .option("--exhaustive", "run every seed at every value");
+  withOutputOptions(withStudyOptions(command), "out/<file's stem>-size").addHelpText("after", HELP).action(findSize);
+}

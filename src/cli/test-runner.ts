@@ -1,0 +1,131 @@
+import { InputError } from "../diagnostics/diagnostic.js";
+import { hostFiles } from "../host/files.js";
+import { Recordings } from "../host/recordings.js";
+import type { Files } from "../input/files.js";
+import { link } from "../input/link.js";
+import { flag, invocationWords, runCommand, shellLine } from "../output/terminal/shell.js";
+import type { EvictionOrderChoice } from "../rules/eviction/ranking.js";
+import { bind } from "../scenario/bind/bind.js";
+import type { Scenario } from "../scenario/scenario.js";
+import type { Recording } from "../studies/regression/recording.js";
+import {
+  type CaseResult,
+  compareRecording,
+  type RecordingResult,
+  runCase,
+  statusOf,
+} from "../studies/regression/test-case.js";
+import { bindingsOf } from "./load.js";
+import type { SimulationOptions } from "./options.js";
+
+export interface TestOptions extends SimulationOptions {
+  readonly update?: boolean;
+  readonly junit?: string;
+  readonly json?: boolean;
+}
+
+type Subject = Pick<CaseResult, "file" | "caseName">;
+
+const NOTHING_TO_CHECK = "no expectation or recording";
+
+function skipped(subject: Subject, skipReason: string): CaseResult {
+  return { ...subject, status: "skipped", skipReason, expectations: [], diagnostics: [] };
+}
+
+function broken(subject: Subject, error: unknown): CaseResult {
+  if (!(error instanceof InputError)) throw error;
+  return { ...subject, status: "broken", expectations: [], diagnostics: error.diagnostics };
+}
+
+function hasExpectations({ declarations, cases }: Scenario): boolean {
+  return [declarations, ...cases.map((each) => each.declarations)].flat().some(({ type }) => type === "expect");
+}
+
+/** Runs scenario files as tests. A mistake in one case or file is its result, and never stops the others. */
+export class TestRunner {
+  /** The names of every case seen, for a suggestion when `--case` matches none. */
+  readonly caseNames = new Set<string>();
+  /** The identities of the files that some scenario imports. */
+  private readonly imported = new Set<string>();
+
+  constructor(
+    private readonly options: TestOptions,
+    private readonly evictionOrder: EvictionOrderChoice | undefined,
+  ) {}
+
+  /** All are read before any runs, which shows the files that are only parts of others. */
+  async *test(files: ReadonlyMap<string, string>): AsyncGenerator<CaseResult> {
+    const linked = new Map<string, Scenario | CaseResult>();
+    for (const [identity, file] of files)
+      linked.set(
+        identity,
+        await link([file], this.filesFor(identity)).catch((error: unknown) => broken({ file }, error)),
+      );
+    for (const [identity, scenario] of linked) {
+      if ("status" in scenario) yield scenario;
+      else yield* this.testFile(files.get(identity) ?? scenario.file, scenario, this.imported.has(identity));
+    }
+  }
+
+  private filesFor(importer: string): Files {
+    const read: Files["read"] = async (name, limit, span) => {
+      const identity = await hostFiles.identify(name);
+      if (identity !== importer) this.imported.add(identity);
+      return hostFiles.read(name, limit, span);
+    };
+    return { ...hostFiles, read };
+  }
+
+  private async *testFile(file: string, scenario: Scenario, isImported: boolean): AsyncGenerator<CaseResult> {
+    const named = scenario.cases.map(({ name }) => name);
+    for (const name of named) this.caseNames.add(name);
+    const recordings = await Recordings.beside(file, named, this.options.evictionOrder);
+    const cases = named.length > 0 ? named : [undefined];
+    for (const caseName of cases.filter((name) => (this.options.case ?? name) === name)) {
+      const subject = { file, caseName };
+      if (isImported && !hasExpectations(scenario) && !recordings.has(caseName)) {
+        yield skipped(subject, `imported by another file, with ${NOTHING_TO_CHECK}`);
+        continue;
+      }
+      const startMs = performance.now();
+      const result = await this.testCase(subject, scenario, recordings).catch((error: unknown) =>
+        broken(subject, error),
+      );
+      yield {
+        ...result,
+        diagnostics: [...result.diagnostics, ...recordings.warnings],
+        elapsedMs: performance.now() - startMs,
+      };
+    }
+  }
+
+  private async testCase(subject: Subject, scenario: Scenario, recordings: Recordings): Promise<CaseResult> {
+    const { set, duration: durationMs, evictionOrder, seed, update } = this.options;
+    const { file, caseName } = subject;
+    const plan = bind(scenario, { ...bindingsOf(this.options), case: caseName });
+    const isRecordable = update && plan.pools.length > 0;
+    if (plan.expectations.length === 0 && !recordings.has(caseName) && !isRecordable)
+      return skipped(subject, NOTHING_TO_CHECK);
+    const { expectations, deaths, warnings } = runCase(plan, this.evictionOrder);
+    const flags = shellLine([...invocationWords({ files: [], set, durationMs }), ...flag("--seed", seed)]);
+    const recording = await this.settle(recordings, { case: caseName ?? null, flags, deaths });
+    const command = runCommand({ files: [file], set, durationMs, evictionOrder }, caseName, plan.seed);
+    return {
+      ...subject,
+      status: statusOf(expectations, recording),
+      expectations,
+      recording,
+      diagnostics: warnings,
+      command,
+    };
+  }
+
+  private async settle(recordings: Recordings, now: Recording): Promise<RecordingResult | undefined> {
+    const caseName = now.case ?? undefined;
+    const file = recordings.pathOf(caseName);
+    if (!this.options.update)
+      return recordings.has(caseName) ? compareRecording(file, await recordings.read(caseName), now) : undefined;
+    await recordings.write(now);
+    return { file, state: "written", deaths: now.deaths.length };
+  }
+}

@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import type { Span } from "../diagnostics/diagnostic.js";
+import type { LimitName } from "../diagnostics/limits.js";
+import type { Files, SourceFile } from "../input/files.js";
+import { hostFiles } from "./files.js";
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+/** The host's files, with a hash of all that was read, so that shares can prove they ran the same input. */
+export class HashingFiles implements Files {
+  readonly find = hostFiles.find;
+  readonly identify = hostFiles.identify;
+  private readonly hashes = new Set<string>();
+
+  async read(name: string, limit: LimitName, span?: Span): Promise<SourceFile> {
+    const file = await hostFiles.read(name, limit, span);
+    this.hashes.add(sha256(file.bytes));
+    return file;
+  }
+
+  get hash(): string {
+    return sha256([...this.hashes].sort().join());
+  }
+}

@@ -1,0 +1,54 @@
+import { formatDuration, SECOND_MS } from "../units/duration.js";
+
+export type OnProgress = (runs: number, total: number) => void;
+
+const REDRAW_MS = 200;
+/** Off a terminal, as in a Job's log, progress is a plain line now and then. */
+const LOG_EVERY_MS = 30 * SECOND_MS;
+
+interface Display {
+  readonly everyMs: number;
+  show(share: number, words: string): void;
+  close(): void;
+}
+
+async function openBar(): Promise<Display> {
+  const { SingleBar } = (await import("cli-progress")).default;
+  const look = { format: "{bar} {words}", barsize: 24, barCompleteChar: "█", barIncompleteChar: "░" };
+  // The cursor and line wrapping are left alone, so that Ctrl-C has nothing to restore.
+  const bar = new SingleBar({ ...look, stream: process.stderr, clearOnComplete: true, linewrap: true });
+  bar.start(1, 0, { words: "starting" });
+  return { everyMs: REDRAW_MS, show: (share, words) => bar.update(share, { words }), close: () => bar.stop() };
+}
+
+const LOG: Display = {
+  everyMs: LOG_EVERY_MS,
+  show: (_, words) => process.stderr.write(`${words}\n`),
+  close: () => undefined,
+};
+
+export function progressWords(runs: number, total: number, elapsedMs: number): string {
+  const done = `${runs.toLocaleString("en")} of ${total.toLocaleString("en")} runs`;
+  if (runs === 0) return done;
+  const secondsLeft = Math.ceil((elapsedMs * (total - runs)) / runs / SECOND_MS);
+  return `${done}, about ${formatDuration(secondsLeft * SECOND_MS)} left`;
+}
+
+/** Shows on standard error how far `work` says it is, and the time left at its pace so far. */
+export async function withProgress<T>(work: (onProgress: OnProgress) => Promise<T>): Promise<T> {
+  const display = process.stderr.isTTY ? await openBar() : LOG;
+  const startMs = performance.now();
+  let [runs, total] = [0, 0];
+  const timer = setInterval(() => {
+    if (total > 0) display.show(runs / total, progressWords(runs, total, performance.now() - startMs));
+  }, display.everyMs);
+  try {
+    return await work((done, expected) => {
+      runs = done;
+      total = expected;
+    });
+  } finally {
+    clearInterval(timer);
+    display.close();
+  }
+}

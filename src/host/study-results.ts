@@ -1,0 +1,79 @@
+import { PAGE_FILE, PAGE_PATTERN } from "../output/pages/signature.js";
+import { MOST_POINTS_ON_PAGE, studyFacts } from "../output/pages/study-facts.js";
+import { headerPattern } from "../output/tables/csv.js";
+import type { CsvDialect } from "../output/tables/dialect.js";
+import { runsTable, sweepTable } from "../output/tables/study-tables.js";
+import type { Sizing } from "../studies/size/size.js";
+import type { Design } from "../studies/sweep/design.js";
+import { Digest } from "../studies/sweep/digest.js";
+import type { Result } from "../studies/sweep/outcome.js";
+import type { ShareHeader } from "../studies/sweep/shares.js";
+import type { ResultFolder } from "./result-folder.js";
+import { SHARE_FILE, ShareWriter } from "./share-files.js";
+
+export interface StudyOutput {
+  readonly csvLocale?: CsvDialect;
+  readonly report: boolean;
+  /** The JSON document lists every point, so all are kept. */
+  readonly json?: boolean;
+}
+
+type Results = AsyncIterable<Result> | Iterable<Result>;
+
+const RUNS_BETWEEN_DRAINS = 1000;
+
+async function forEachResult(folder: ResultFolder, results: Results, take: (result: Result) => void): Promise<void> {
+  let count = 0;
+  for await (const result of results) {
+    take(result);
+    if (++count % RUNS_BETWEEN_DRAINS === 0) await folder.drained();
+  }
+}
+
+/** The one writer behind `sweep`, `merge` and `size`. Made before the runs, so that a file in the way costs none. */
+export class StudyFiles {
+  private readonly addRun: (result: Result) => void;
+  private readonly digest: Digest;
+
+  constructor(
+    private readonly folder: ResultFolder,
+    private readonly design: Design,
+    private readonly output: StudyOutput,
+  ) {
+    const runs = folder.openTable(runsTable(design), output.csvLocale);
+    const points = folder.openTable(sweepTable(design), output.csvLocale);
+    if (output.report) folder.claim(PAGE_FILE, PAGE_PATTERN);
+    this.addRun = (result) => runs.write(result);
+    this.digest = new Digest(output.json ? Infinity : MOST_POINTS_ON_PAGE, (point) => points.write(point));
+  }
+
+  async write(results: Results, sizing?: Sizing): Promise<Digest> {
+    const { folder, digest } = this;
+    await forEachResult(folder, results, (result) => {
+      this.addRun(result);
+      digest.add(result);
+    });
+    digest.closePoint();
+    const pages = this.output.report ? await import("../output/pages/study-page.js") : undefined;
+    folder.writePage(pages?.studyPage(studyFacts(this.design, digest, sizing)));
+    return digest;
+  }
+}
+
+/** A share has its own runs.csv to look at, but no pass rates: it holds only some of each combination's seeds. */
+export async function writeShare(
+  folder: ResultFolder,
+  header: ShareHeader,
+  results: Results,
+  output: StudyOutput,
+): Promise<void> {
+  const runs = folder.openTable(runsTable(header.design), output.csvLocale);
+  const share = new ShareWriter(header);
+  await forEachResult(folder, results, (result) => {
+    runs.write(result);
+    share.write(result.outcome);
+  });
+  folder.write(SHARE_FILE, await share.finish());
+  folder.retire("sweep.csv", headerPattern(sweepTable(header.design)));
+  folder.writePage(undefined);
+}

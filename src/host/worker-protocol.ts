@@ -1,0 +1,28 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Bindings } from "../scenario/plan.js";
+import type { Outcome } from "../studies/sweep/outcome.js";
+import type { Experiment } from "../studies/sweep/run-once.js";
+
+export interface WorkerSetup extends Omit<Experiment, "evictionOrder"> {
+  /** The value of `--eviction-order`. A function cannot cross threads, so each loads it. */
+  readonly evictionOrder?: string;
+}
+
+// The cells of `Batch.control`.
+/** Which run the worker is on, so that a crash can be laid at the right seed. */
+export const POSITION = 0;
+export const IS_CANCELLED = 1;
+export const CONTROL_CELLS = 2;
+
+export interface Batch {
+  readonly runs: readonly Bindings[];
+  /** Shared between the threads. */
+  readonly control: Int32Array;
+}
+
+export interface BatchReply {
+  readonly outcomes: readonly Outcome[];
+  readonly elapsedMs: number;
+  /** The user's eviction order failed, in the run after the last outcome. */
+  readonly mistakes?: readonly Diagnostic[];
+}

@@ -1,0 +1,105 @@
+import type { Design } from "../../studies/sweep/design.js";
+import type { Digest } from "../../studies/sweep/digest.js";
+import type { PointResult, Spread } from "../../studies/sweep/tally.js";
+import { failingCommand, intervalWords, pointWords, seedWords } from "../study-wording.js";
+import { counted, figure, money, percent } from "../wording.js";
+import { alignColumns } from "./columns.js";
+import { type Colours, harmless } from "./text.js";
+
+const MOST_ROWS = 40;
+const MOST_FAILURES = 5;
+
+interface Column {
+  readonly heading: string;
+  readonly cellOf: (result: PointResult) => string;
+}
+
+function spreadWords(spread: Spread | undefined, format: (value: number) => string): string {
+  if (spread === undefined) return "-";
+  const [p50, worst] = [format(spread.p50), format(spread.worst)];
+  return p50 === worst ? p50 : `${p50} (${worst})`;
+}
+
+function columnsOf(design: Design, points: readonly PointResult[]): Column[] {
+  const isUsed = (key: "cost" | "oomKills"): boolean => points.some(({ figures }) => figures?.[key].worst);
+  const columns: (Column | false)[] = [
+    ...design.varied.map(({ name }, axis): Column => ({ heading: name, cellOf: ({ point }) => point.texts[axis] })),
+    design.cases.length > 1 && { heading: "case", cellOf: ({ point }) => point.caseName ?? "" },
+    { heading: "passed", cellOf: ({ passes, runs }) => `${figure(passes)}/${figure(runs)}` },
+    design.seeds > 1 && { heading: "95% interval", cellOf: intervalWords },
+    { heading: "evictions", cellOf: ({ figures }) => spreadWords(figures?.evictions, figure) },
+    isUsed("oomKills") && { heading: "OOM kills", cellOf: ({ figures }) => spreadWords(figures?.oomKills, figure) },
+    { heading: "availability", cellOf: ({ figures }) => spreadWords(figures?.availabilityMin, percent) },
+    isUsed("cost") && {
+      heading: `cost ${design.currency}`.trim(),
+      cellOf: ({ figures }) => spreadWords(figures?.cost, (amount) => money(amount, "")),
+    },
+  ];
+  return columns.filter((column) => column !== false);
+}
+
+/** A row for each point. A figure is the median, with the worst in brackets where it differs. */
+export function pointTable(design: Design, points: readonly PointResult[], colours: Colours): string[] {
+  const columns = columnsOf(design, points);
+  const rows = points.map((result) => columns.map(({ cellOf }) => cellOf(result)));
+  const [heading, ...lines] = alignColumns(
+    [columns.map((column) => column.heading), ...rows].map((row) => row.map(harmless)),
+  );
+  const legend = rows.flat().some((cell) => /\d%?\)$/.test(cell))
+    ? ["Figures are medians, with the worst run in brackets."]
+    : [];
+  return [colours.dim(heading), ...lines, ...legend.map(colours.dim)].map((line) => `  ${line}`);
+}
+
+/** How a point failed, and the command that shows it. */
+export function failureLines(design: Design, result: PointResult, colours: Colours): string[] {
+  const lines = result.failures.slice(0, MOST_FAILURES).flatMap(({ text, found, runs, seed }) => {
+    const often = result.runs > 1 ? ` (${figure(runs)} of ${counted(result.runs, "run")})` : "";
+    const example = `${result.runs > 1 ? `seed ${seed} ` : ""}found ${found}`;
+    return [`  ${colours.red("✗")} ${harmless(text)}${often}`, ...(found ? [`      ${harmless(example)}`] : [])];
+  });
+  return [...lines, "To see it:", `  ${harmless(failingCommand(design, result))}`];
+}
+
+export function assumptionLines({ assumptions }: Design, colours: Colours): string[] {
+  return assumptions.length === 0 ? [] : ["", ...assumptions.map((text) => colours.dim(harmless(text)))];
+}
+
+export function sweepAccount(design: Design, digest: Digest, colours: Colours): string[] {
+  const { runs, passes, invalidRuns, pointCount, nearestMiss } = digest;
+  const points = digest.points.slice(0, MOST_ROWS);
+  const invalid = invalidRuns > 0 ? `; ${figure(invalidRuns)} had values that make the scenario invalid` : "";
+  const where = nearestMiss && pointWords(design, nearestMiss.point);
+  return [
+    `${colours.bold(harmless(design.title))}: ${figure(passes)} of ${counted(runs, "run")} passed (${seedWords(design)})${invalid}`,
+    "",
+    ...pointTable(design, points, colours),
+    ...(pointCount > points.length ? [`  … and ${figure(pointCount - points.length)} more rows in sweep.csv`] : []),
+    ...(nearestMiss
+      ? ["", where ? `Failing at ${harmless(where)}:` : "Failing:", ...failureLines(design, nearestMiss, colours)]
+      : []),
+    ...assumptionLines(design, colours),
+  ];
+}
+
+export function pointJson(design: Design, result: PointResult): object {
+  const { point, runs, passes, passRate, passRateLow, passRateHigh, figures, failures } = result;
+  return {
+    params: Object.fromEntries(design.varied.map(({ name }, axis) => [name, point.values[axis]])),
+    case: point.caseName ?? null,
+    runs,
+    passes,
+    passRate,
+    passRateLow,
+    passRateHigh,
+    figures: figures ?? null,
+    failed: failures.map(({ text }) => text),
+    reproduce: failures.length > 0 ? failingCommand(design, result) : null,
+  };
+}
+
+export function sweepJson(design: Design, { runs, passes, invalidRuns, points }: Digest): object {
+  const { title: scenario, firstSeed, seeds, assumptions } = design;
+  const combinations = points.map((result) => pointJson(design, result));
+  return { scenario, firstSeed, seeds, runs, passes, invalidRuns, assumptions, combinations };
+}

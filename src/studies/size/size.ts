@@ -1,0 +1,145 @@
+import { multiply, type Rational, rational, roundAwayFromZero } from "../../units/rational.js";
+import type { Grid, Trial } from "../sweep/design.js";
+import type { RunMany } from "../sweep/outcome.js";
+import { spreadOver } from "../sweep/survey.js";
+import { Candidate } from "./candidate.js";
+
+export interface Question {
+  readonly goal: "min" | "max";
+  /** The share of seeds that must pass in each case. */
+  readonly pass: Rational;
+  /** Run every seed at every value. */
+  readonly isExhaustive: boolean;
+}
+
+export interface Sizing {
+  readonly question: Question;
+  /** From the leanest, which is the lowest for `min` and the highest for `max`. */
+  readonly tried: readonly Candidate[];
+  readonly answer?: Candidate;
+  /** The value one step leaner than the answer or, without an answer, the one that came closest. */
+  readonly nearestMiss?: Candidate;
+  /** What was tried on the generous side of the answer, and how many values there are on that side. */
+  readonly beyond: readonly Candidate[];
+  readonly valuesBeyond: number;
+}
+
+export type OnProgress = (runs: number, runsExpected: number) => void;
+
+/** Beyond the answer and its neighbour, values get this many seeds, and the rest only if one of these fails. */
+export const SPOT_CHECK_SEEDS = 5;
+const MOST_SPOT_CHECKS = 200;
+/** The answer and its two neighbours. */
+const FULL_CHECKS = 3;
+
+interface Pass {
+  readonly seeds: number;
+  /** Stop running a value once it cannot reach the pass rate. */
+  readonly givesUp: boolean;
+  readonly stopsAtAnswer?: boolean;
+}
+
+/** Every decision rests on outcomes taken in a fixed order, so runs made ahead of time change nothing. */
+class Search {
+  private readonly candidates = new Map<number, Candidate>();
+  private readonly failuresAllowed: number;
+  private readonly order: number[];
+  private readonly runsExpected: number;
+  private runs = 0;
+
+  constructor(
+    private readonly grid: Grid,
+    private readonly question: Question,
+    private readonly runMany: RunMany,
+    private readonly onProgress: OnProgress,
+  ) {
+    const { seeds, cases } = grid.design;
+    this.failuresAllowed = seeds - Number(roundAwayFromZero(multiply(question.pass, rational(BigInt(seeds)))));
+    this.order = leanestFirst(grid, question.goal);
+    const usual = FULL_CHECKS * seeds + Math.min(seeds, SPOT_CHECK_SEEDS) * this.order.length;
+    this.runsExpected = Math.min(grid.runs, question.isExhaustive ? Infinity : usual * cases.length);
+  }
+
+  async run(): Promise<Sizing> {
+    const { seeds } = this.grid.design;
+    const everyRank = this.order.map((_, rank) => rank);
+    const isThrifty = !this.question.isExhaustive;
+    await this.measure(everyRank, { seeds, givesUp: isThrifty, stopsAtAnswer: isThrifty });
+    const answerRank = everyRank.find((rank) => this.candidates.get(rank)?.verdict === "enough");
+    const missRank = answerRank === undefined ? this.closestRank() : answerRank - 1;
+    if (missRank >= 0) await this.measure([missRank], { seeds, givesUp: false });
+    const ranksBeyond = answerRank === undefined ? [] : everyRank.slice(answerRank + 1);
+    await this.lookBeyond(ranksBeyond);
+    return {
+      question: this.question,
+      tried: this.triedAmong(everyRank),
+      answer: this.candidates.get(answerRank ?? -1),
+      nearestMiss: this.candidates.get(missRank),
+      beyond: this.triedAmong(ranksBeyond),
+      valuesBeyond: ranksBeyond.length,
+    };
+  }
+
+  private async lookBeyond(ranks: readonly number[]): Promise<void> {
+    const { seeds } = this.grid.design;
+    const spots = spreadOver(ranks.length, MOST_SPOT_CHECKS).map((index) => ranks[index]);
+    await this.measure(spots, { seeds: Math.min(seeds, SPOT_CHECK_SEEDS), givesUp: true });
+    const suspects = spots.filter((rank, index) => index === 0 || this.candidateAt(rank).worstFailures > 0);
+    await this.measure(suspects, { seeds, givesUp: true });
+  }
+
+  /** Of equals, the most generous. A value that makes the scenario invalid teaches the least. */
+  private closestRank(): number {
+    const merit = (rank: number): number => {
+      const { passRate, figures } = this.candidateAt(rank).weakest;
+      return figures === undefined ? -1 : passRate;
+    };
+    return this.order.reduce((best, _, rank) => (merit(rank) >= merit(best) ? rank : best), 0);
+  }
+
+  private triedAmong(ranks: readonly number[]): Candidate[] {
+    return ranks.flatMap((rank) => this.candidates.get(rank) ?? []).filter(({ seedsRun }) => seedsRun > 0);
+  }
+
+  private candidateAt(rank: number): Candidate {
+    const candidate = this.candidates.get(rank) ?? new Candidate(this.grid, this.order[rank], this.failuresAllowed);
+    this.candidates.set(rank, candidate);
+    return candidate;
+  }
+
+  private *trialsOf(ranks: readonly number[], pass: Pass): Generator<Trial & { candidate: Candidate }> {
+    for (const rank of ranks) {
+      const candidate = this.candidateAt(rank);
+      for (const trial of candidate.trialsUpTo(pass.seeds)) {
+        if (isGivenUp(candidate, pass)) break;
+        yield { ...trial, candidate };
+      }
+    }
+  }
+
+  private async measure(ranks: readonly number[], pass: Pass): Promise<void> {
+    for await (const result of this.runMany(this.trialsOf(ranks, pass))) {
+      const { candidate } = result.trial;
+      if (isGivenUp(candidate, pass)) continue;
+      candidate.add(result);
+      this.onProgress(++this.runs, Math.max(this.runsExpected, this.runs + pass.seeds - candidate.seedsRun));
+      if (pass.stopsAtAnswer && candidate.verdict === "enough") return;
+    }
+  }
+}
+
+function isGivenUp(candidate: Candidate, { givesUp }: Pass): boolean {
+  return givesUp && candidate.verdict === "not-enough";
+}
+
+/** The grid's combinations by value, each value once, however the list was written. */
+function leanestFirst(grid: Grid, goal: Question["goal"]): number[] {
+  const byValue = new Map<number, number>();
+  for (let index = grid.combinations - 1; index >= 0; index--) byValue.set(grid.pointsOf(index)[0].values[0], index);
+  return [...byValue].sort(([a], [b]) => (goal === "min" ? a - b : b - a)).map(([, index]) => index);
+}
+
+/** Walks up from the leanest value instead of bisecting, because more is not always better. */
+export function size(grid: Grid, question: Question, runMany: RunMany, onProgress: OnProgress): Promise<Sizing> {
+  return new Search(grid, question, runMany, onProgress).run();
+}

@@ -1,0 +1,101 @@
+import type { Bindings } from "../../scenario/plan.js";
+import { type Axis, combinationAt, combinationCount, inBaseUnits, parseAxis } from "./axis.js";
+
+/** What the command line fixed for every run. */
+export interface Invocation {
+  readonly files: readonly string[];
+  readonly set: Readonly<Record<string, string>>;
+  readonly durationMs?: number;
+  readonly evictionOrder?: string;
+}
+
+export interface VariedParam {
+  readonly name: string;
+  /** As after `--vary name=`. */
+  readonly values: string;
+  readonly unit: "bytes" | "seconds" | "number";
+}
+
+/** Everything about a study but its outcomes. It survives JSON, so that `merge` needs no scenario. */
+export interface Design {
+  readonly invocation: Invocation;
+  readonly varied: readonly VariedParam[];
+  /** The params that depend on the seed. */
+  readonly drawn: readonly string[];
+  readonly cases: readonly (string | null)[];
+  readonly firstSeed: number;
+  readonly seeds: number;
+  readonly isRandom: boolean;
+  readonly title: string;
+  readonly currency: string;
+  readonly assumptions: readonly string[];
+}
+
+/** One combination of values in one case: a row of sweep.csv. */
+export interface Point {
+  readonly texts: readonly string[];
+  /** In base units. */
+  readonly values: readonly number[];
+  readonly caseName?: string;
+  /** The varied params, by name. */
+  readonly params: Readonly<Record<string, string>>;
+}
+
+export interface Trial {
+  readonly point: Point;
+  readonly seed: number;
+  /** Without `--set`, which a worker is told once. */
+  readonly bindings: Bindings;
+}
+
+/** Counted from 1. */
+export interface Shard {
+  readonly number: number;
+  readonly of: number;
+}
+
+export const WHOLE: Shard = { number: 1, of: 1 };
+
+/** Numbers a design's runs: by combination, then case, then seed. */
+export class Grid {
+  readonly combinations: number;
+  readonly runs: number;
+  private readonly axes: readonly Axis[];
+
+  constructor(readonly design: Design) {
+    this.axes = design.varied.map(({ name, values }) => parseAxis(name, values));
+    this.combinations = combinationCount(this.axes);
+    this.runs = this.combinations * design.cases.length * design.seeds;
+  }
+
+  /** One for each case. */
+  pointsOf(combination: number): Point[] {
+    const { varied, cases } = this.design;
+    const texts = combinationAt(this.axes, combination);
+    const values = texts.map((text, axis) => inBaseUnits(text, varied[axis].unit === "seconds") ?? Number.NaN);
+    const params = Object.fromEntries(varied.map(({ name }, axis) => [name, texts[axis]]));
+    return cases.map((caseName) => ({ texts, values, params, caseName: caseName ?? undefined }));
+  }
+
+  trialOf(point: Point, seedIndex: number): Trial {
+    const seed = this.design.firstSeed + seedIndex;
+    const { durationMs } = this.design.invocation;
+    return { point, seed, bindings: { case: point.caseName, seed, params: point.params, durationMs } };
+  }
+
+  runsIn({ number, of }: Shard): number {
+    return Math.max(0, Math.ceil((this.runs - number + 1) / of));
+  }
+
+  /** Runs are dealt round the shards like cards, so that each gets its part of the slow combinations. */
+  *trialsIn({ number, of }: Shard): Generator<Trial> {
+    const { cases, seeds } = this.design;
+    let [current, points]: [number, Point[]] = [-1, []];
+    for (let run = number - 1; run < this.runs; run += of) {
+      const row = Math.floor(run / seeds);
+      const combination = Math.floor(row / cases.length);
+      if (combination !== current) [current, points] = [combination, this.pointsOf(combination)];
+      yield this.trialOf(points[row % cases.length], run % seeds);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import type { Bindings } from "../../scenario/plan.js";
+import type { Trial } from "./design.js";
+
+export interface Figures {
+  readonly evictions: number;
+  readonly oomKills: number;
+  readonly availabilityMin: number;
+  readonly cost: number;
+}
+
+export interface Failure {
+  /** The expectation as written, or why the scenario was invalid. */
+  readonly text: string;
+  readonly found: string;
+}
+
+/** All that a study keeps of one run. */
+export interface Outcome {
+  /** Empty if it passed. */
+  readonly failures: readonly Failure[];
+  /** Absent if its values made the scenario invalid. */
+  readonly figures?: Figures;
+  /** In the order of the design's `drawn`; null where the run has no such param. */
+  readonly drawn: readonly (number | null)[];
+}
+
+/** A row of runs.csv. */
+export interface Result {
+  readonly trial: Trial;
+  readonly outcome: Outcome;
+}
+
+/**
+ * Runs trials, perhaps many at once, and yields their outcomes in the order given. It takes trials only a little
+ * ahead of what it has yielded, and drops the rest when the caller stops reading.
+ */
+export type RunMany = <T extends { readonly bindings: Bindings }>(
+  trials: Iterable<T>,
+) => AsyncIterable<{ readonly trial: T; readonly outcome: Outcome }>;
+
+export function isPass({ failures }: Outcome): boolean {
+  return failures.length === 0;
+}

@@ -1,0 +1,63 @@
+import {
+  array,
+  boolean,
+  int,
+  literal,
+  nullable,
+  number,
+  object,
+  enum as oneOf,
+  optional,
+  record,
+  string,
+} from "zod/mini";
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { Outcome } from "./outcome.js";
+import { refuseDamaged, SHARE_FORMAT_VERSION, type ShareHeader } from "./shares.js";
+
+const VERSIONED = object({ formatVersion: int() });
+
+const HEADER = object({
+  formatVersion: literal(SHARE_FORMAT_VERSION),
+  podfallVersion: string(),
+  shard: object({ number: int(), of: int() }),
+  inputs: string(),
+  design: object({
+    invocation: object({
+      files: array(string()),
+      set: record(string(), string()),
+      durationMs: optional(number()),
+      evictionOrder: optional(string()),
+    }),
+    varied: array(object({ name: string(), values: string(), unit: oneOf(["bytes", "seconds", "number"]) })),
+    drawn: array(string()),
+    cases: array(nullable(string())),
+    firstSeed: int(),
+    seeds: int(),
+    isRandom: boolean(),
+    title: string(),
+    currency: string(),
+    assumptions: array(string()),
+  }),
+});
+
+const OUTCOME = object({
+  failures: array(object({ text: string(), found: string() })),
+  figures: optional(object({ evictions: number(), oomKills: number(), availabilityMin: number(), cost: number() })),
+  drawn: array(nullable(number())),
+});
+
+export function checkedHeader(name: string, line: unknown): ShareHeader {
+  const version = VERSIONED.safeParse(line).data?.formatVersion ?? SHARE_FORMAT_VERSION;
+  if (version !== SHARE_FORMAT_VERSION) {
+    const message = `${name} is in share format ${version}, and this podfall reads format ${SHARE_FORMAT_VERSION}.`;
+    fail("bad-share", message, undefined, "Merge with the version of podfall that ran the shares.");
+  }
+  const header = HEADER.safeParse(line).data;
+  const isNumbered = header !== undefined && header.shard.number >= 1 && header.shard.number <= header.shard.of;
+  return isNumbered ? header : refuseDamaged(name, "it does not begin by describing its sweep");
+}
+
+export function checkedOutcome(name: string, line: unknown): Outcome {
+  return OUTCOME.safeParse(line).data ?? refuseDamaged(name, "a line does not describe a run");
+}

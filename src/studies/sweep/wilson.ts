@@ -1,0 +1,10 @@
+/** The standard normal's 97.5th percentile. */
+const Z = 1.959963984540054;
+
+/** The 95% Wilson score interval, which unlike the usual one stays honest when every run passes. */
+export function wilsonInterval(passes: number, runs: number): { low: number; high: number } {
+  const centre = passes + (Z * Z) / 2;
+  const margin = Z * Math.sqrt((passes * (runs - passes)) / runs + (Z * Z) / 4);
+  const scale = runs + Z * Z;
+  return { low: passes === 0 ? 0 : (centre - margin) / scale, high: passes === runs ? 1 : (centre + margin) / scale };
+}
