@@ -84,7 +84,7 @@ function dataRows(rows: readonly Row[], { timeIndex, headerAt, unitsRow }: Layou
 }
 
 /** A decimal comma between commas would shift every cell after it. */
-function checkWidths(grid: Grid, width: number): void {
+export function checkWidths(grid: Grid, width: number): void {
   const wide = grid.rows.find(
     ({ cells, text }) => text !== undefined && cells.slice(width).some((cell) => cell !== ""),
   );

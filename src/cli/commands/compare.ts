@@ -1,0 +1,147 @@
+import { join, sep } from "node:path";
+import type { Command } from "commander";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { Report } from "../../diagnostics/report.js";
+import { loadEvictionOrder } from "../../host/eviction-order.js";
+import { hostFiles } from "../../host/files.js";
+import { type ResultFolder, writeResults } from "../../host/result-folder.js";
+import { caseFolders } from "../../host/run-folder.js";
+import type { SourceFile } from "../../input/files.js";
+import type { Observations } from "../../input/observations/observations.js";
+import { comparisonJson, comparisonPageData } from "../../output/comparison-documents.js";
+import { PAGE_FILE } from "../../output/pages/signature.js";
+import { COMPARISON_TABLE } from "../../output/tables/comparison-table.js";
+import { paragraph } from "../../output/terminal/account-lines.js";
+import { comparisonAccount } from "../../output/terminal/comparison-account.js";
+import { coloursFor } from "../../output/terminal/text.js";
+import type { Measurement } from "../../scenario/measurements/series.js";
+import type { Plan } from "../../scenario/plan.js";
+import { type Comparison, compare } from "../../studies/compare/compare.js";
+import { parseDateTime } from "../../units/calendar.js";
+import { print, printDiagnostics, printJson, setVerdict } from "../console.js";
+import { loadPlans } from "../load.js";
+import { defaultOutFolder, duration, type SimulationOptions, withSimulationOptions } from "../options.js";
+import { type OutputOptions, withOutputOptions } from "../output-options.js";
+
+interface Options extends SimulationOptions, OutputOptions {
+  readonly with: readonly string[];
+  readonly usage?: string;
+  readonly tolerance: number;
+  readonly align?: string;
+  readonly locale?: string;
+  readonly encoding?: string;
+  readonly json?: boolean;
+}
+
+const DEFAULT_TOLERANCE_MS = 30_000;
+const EXAMPLE = `
+Example:
+  kubectl get events -o json > events.json
+  kubectl get pods -o json > pods.json
+  podfall compare lab.pf --with events.json pods.json --tolerance 1m`;
+
+async function readFiles(patterns: readonly string[]): Promise<SourceFile[]> {
+  const names = await Promise.all(patterns.map((pattern) => hostFiles.find(pattern, undefined)));
+  return Promise.all([...new Set(names.flat())].map((name) => hostFiles.read(name, "manifestBytes")));
+}
+
+async function readUsage(path: string, { locale, encoding }: Options, { timeZone }: Plan): Promise<Measurement> {
+  const [file, another] = await readFiles([path]);
+  if (another) fail("usage", `--usage takes one file, and ${path} is several.`);
+  const { readMeasurement } = await import("../../input/measurements/measured.js");
+  const context = { span: { file: file.name, line: 1, column: 1 }, timeZone, report: new Report() };
+  const usage = await readMeasurement(file, { resource: "memory", locale, encoding }, context);
+  printDiagnostics(context.report.diagnostics);
+  return usage;
+}
+
+async function readReal(options: Options, plan: Plan): Promise<{ observations: Observations; usage?: Measurement }> {
+  const { readObservations } = await import("../../input/observations/read.js");
+  const observations = await readObservations(await readFiles(options.with), options, plan.timeZone);
+  return {
+    observations,
+    usage: options.usage === undefined ? undefined : await readUsage(options.usage, options, plan),
+  };
+}
+
+function parseAlign(text: string | undefined, { timeZone }: Plan): number | undefined {
+  const epochMs = text === undefined ? undefined : parseDateTime(text, timeZone);
+  if (typeof epochMs !== "string") return epochMs;
+  const cause =
+    epochMs === "malformed" ? "is not a date and time" : `is skipped or repeated by the clocks of ${timeZone}`;
+  return fail("usage", `--align "${text}" ${cause}.`, undefined, "Write it as 2025-08-14T13:00:00Z.");
+}
+
+async function writeComparison(
+  comparison: Comparison,
+  folder: ResultFolder,
+  place: string,
+  options: Options,
+): Promise<void> {
+  const writer = folder.openTable(COMPARISON_TABLE, options.csvLocale, place);
+  for (const row of comparison.rows) writer.write(row);
+  const pages = options.report ? await import("../../output/pages/comparison-page.js") : undefined;
+  folder.writePage(pages?.comparisonPage(comparisonPageData(comparison)), place);
+  await folder.drained();
+}
+
+function printAccount(comparisons: readonly Comparison[], out: string, options: Options): void {
+  const screen = { colours: coloursFor(process.stdout), columns: process.stdout.columns || undefined };
+  const files = [`${COMPARISON_TABLE.name}.csv`, ...(options.report ? [PAGE_FILE] : [])].join(", ");
+  const isSeveral = comparisons.length > 1;
+  const matching = comparisons.filter(({ hasMatched }) => hasMatched).length;
+  const closing = [
+    ...(isSeveral
+      ? [`Cases that match: ${matching} of ${comparisons.length}. --case names the one that was really run.`]
+      : []),
+    `Results in ${join(out, sep)}${isSeveral ? ", in a folder for each case" : ""}: ${files}`,
+  ];
+  const accounts = comparisons.flatMap((it) => [...comparisonAccount(it, screen), ...(isSeveral ? [""] : [])]);
+  print([...accounts, ...closing.flatMap((text) => paragraph(text, 0, screen))].join("\n"));
+}
+
+async function run(files: readonly string[], options: Options): Promise<void> {
+  const { plans } = await loadPlans(files, options);
+  const alignEpochMs = parseAlign(options.align, plans[0]);
+  const { observations, usage } = await readReal(options, plans[0]);
+  const settings = {
+    toleranceMs: options.tolerance,
+    alignEpochMs,
+    usage,
+    evictionOrder: await loadEvictionOrder(options.evictionOrder),
+  };
+  const out = options.out ?? defaultOutFolder(files);
+  const places = plans.length === 1 ? [""] : caseFolders(plans.map(({ caseName }) => caseName ?? ""));
+  const comparisons = await writeResults(out, async (folder) => {
+    const all = plans.map((plan) => compare(plan, observations, settings));
+    for (const [index, comparison] of all.entries()) await writeComparison(comparison, folder, places[index], options);
+    return all;
+  });
+  printDiagnostics(comparisons.flatMap(({ warnings }) => warnings));
+  setVerdict(comparisons.every(({ hasMatched }) => hasMatched));
+  if (!options.json) printAccount(comparisons, out, options);
+  else
+    printJson(comparisons.length === 1 ? comparisonJson(comparisons[0]) : { cases: comparisons.map(comparisonJson) });
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("compare")
+    .description("hold the simulation against a real cluster: victims, order and time error")
+    .argument("<file...>", "a .pf scenario, Kubernetes YAML or JSON, or both")
+    .requiredOption(
+      "--with <file...>",
+      "kubectl get events -o json, kubectl get pods -o json, or a CSV of time_s, event, workload",
+    )
+    .option("--usage <file>", "measured memory, in any form that `measured` reads");
+  const tolerance = command.createOption("--tolerance <time>", "how far apart two times may be and still match");
+  command
+    .addOption(tolerance.argParser(duration).default(DEFAULT_TOLERANCE_MS, "30s"))
+    .option("--align <datetime>", "the real time 0 (default: the first known pod's creation, less its start)")
+    .option("--locale <locale>", "how to read doubtful numbers and dates in a CSV, as in es")
+    .option("--encoding <name>", "of a CSV that is not UTF-8, as in windows-1252");
+  withOutputOptions(withSimulationOptions(command))
+    .option("--json", "print the comparison as JSON instead of the account")
+    .addHelpText("after", EXAMPLE)
+    .action(run);
+}

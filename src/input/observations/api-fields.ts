@@ -1,0 +1,29 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { startOf } from "../measurements/context.js";
+import { objectOf, stringOf } from "../measurements/json.js";
+import type { PodRef } from "./observations.js";
+
+const API_TIME = /^[1-9]\d{3}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)$/;
+
+/** The first of these timestamps that is set. A runtime writes 1970 for one that it does not know. */
+export function epochMsOf(...values: readonly unknown[]): number | undefined {
+  const texts = values.map((value) => stringOf(value) ?? "").filter((text) => API_TIME.test(text));
+  return texts.map(Date.parse).find((epochMs) => epochMs > 0);
+}
+
+/** A death must not be lost for want of its time. */
+export function failUntimed({ pod }: PodRef, file: string): never {
+  const advice = "Give the file as kubectl wrote it, with times such as 2025-08-14T13:00:00Z.";
+  return fail("bad-observation", `${file} shows the end of ${pod}, but not when it came.`, startOf(file), advice);
+}
+
+/** From an object's metadata, or an event's reference to it. */
+export function podRefOf(reference: unknown): PodRef {
+  const { namespace, name, uid } = objectOf(reference);
+  return { namespace: stringOf(namespace) ?? "default", pod: stringOf(name) ?? "", uid: stringOf(uid) };
+}
+
+/** A pod that the kubelet turns away also has the reason `Evicted`, though it never ran. */
+export function isTurnedAway(message: unknown): boolean {
+  return /^(?:Pod was rejected|(?:Pod )?The node had condition)/.test(stringOf(message) ?? "");
+}

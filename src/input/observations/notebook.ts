@@ -1,0 +1,96 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import { EVENT_NAMES, type EventName } from "../../scenario/event-names.js";
+import type { SourceFile } from "../files.js";
+import { type FileOptions, quoted, startOf } from "../measurements/context.js";
+import { cellAt, type Grid, type Row, readGrid, spanOfCell } from "../measurements/grid.js";
+import { checkWidths } from "../measurements/layout.js";
+import { instantFinder } from "../measurements/local-time.js";
+import { readMoments } from "../measurements/times.js";
+import { isDeath, type Observed } from "./observations.js";
+
+const EVENTS_BY_WORD = new Map<string, EventName>([
+  ...EVENT_NAMES.map((name) => [name.toLowerCase(), name] as const),
+  ["eviction", "Evicted"],
+  ["oom", "OOMKilled"],
+  ["oomkill", "OOMKilled"],
+  ["preemption", "Preempted"],
+  ["preempting", "Preempted"],
+]);
+
+function namesOf({ cells }: Row): string[] {
+  return cells.map((cell) => String(cell).normalize("NFKC").toLowerCase());
+}
+
+const isTimeName = (name: string): boolean => /^(?:time|elapsed|seconds)/.test(name);
+
+function isHeader(row: Row): boolean {
+  const names = namesOf(row);
+  return names.some(isTimeName) && names.includes("event") && (names.includes("workload") || names.includes("pod"));
+}
+
+function readEntry(row: Row, names: readonly string[], file: string): Omit<Observed, "timeMs" | "isDated"> | undefined {
+  const textIn = (name: string): string => String(cellAt(row, names.indexOf(name)));
+  const [word, span] = [textIn("event"), spanOfCell(file, row, names.indexOf("event"))];
+  const event = EVENTS_BY_WORD.get(word.toLowerCase().replace(/[\s_-]/g, ""));
+  if (!event)
+    fail(
+      "bad-observation",
+      `${quoted(word)} in row ${row.line} is not an event.`,
+      span,
+      suggest(word, ["Evicted", "OOMKilled", "Preempted", ...EVENT_NAMES]),
+    );
+  const [pod, namespace = textIn("namespace")] = (textIn("workload") || textIn("pod")).split("/").reverse();
+  if (pod === "" && isDeath(event))
+    fail("bad-observation", `Row ${row.line} does not say which workload was hit.`, span);
+  if (pod === "" || textIn("reason") === "drain") return undefined;
+  return {
+    event,
+    source: "notebook",
+    pod,
+    namespace: namespace || undefined,
+    container: textIn("container") || undefined,
+  };
+}
+
+/** A stopwatch writes minutes and seconds just as a clock writes hours and minutes. */
+function refuseStopwatch({ file, rows }: Grid, index: number): void {
+  const row = rows.find((it) => /^\d+:\d\d$/.test(String(cellAt(it, index))));
+  if (!row) return;
+  const message = `${quoted(String(cellAt(row, index)))} in row ${row.line} may be minutes and seconds, or hours and minutes.`;
+  fail("data-ambiguous", message, spanOfCell(file, row, index), "Write seconds, or a duration such as 1m56s.");
+}
+
+/** A table of `time_s, event, workload`, in any order, perhaps with `namespace` and `container`. */
+export async function readNotebook(file: SourceFile, options: FileOptions, timeZone: string): Promise<Observed[]> {
+  const whole = await readGrid(file, options, startOf(file.name), (rows) => rows.some(isHeader));
+  const headerAt = whole.rows.findIndex(isHeader);
+  if (headerAt < 0) {
+    const message = `${file.name} is neither JSON from kubectl nor a table with the columns time_s, event and workload.`;
+    fail(
+      "bad-observation",
+      message,
+      startOf(file.name),
+      "Save kubectl get events -o json. Measured memory goes after --usage.",
+    );
+  }
+  const names = namesOf(whole.rows[headerAt]);
+  const grid = { ...whole, rows: whole.rows.slice(headerAt + 1).filter(({ text }) => !text?.startsWith("#")) };
+  const index = names.findIndex(isTimeName);
+  checkWidths(grid, names.length);
+  refuseStopwatch(grid, index);
+  const instantsOf = instantFinder(timeZone);
+  return readMoments(grid, { index, name: names[index] }, options.locale).flatMap(({ ms, since }, at) => {
+    const row = grid.rows[at];
+    const [entry, instants] = [readEntry(row, names, file.name), since === "wall" ? instantsOf(ms) : [ms]];
+    if (instants.length !== 1) {
+      fail(
+        "data-ambiguous",
+        `The clocks of ${timeZone} skip or repeat the time in row ${row.line}.`,
+        spanOfCell(file.name, row, index),
+        "Add its offset, as in +02:00.",
+      );
+    }
+    return entry ? { ...entry, timeMs: instants[0], isDated: since !== "start" } : [];
+  });
+}

@@ -1,0 +1,55 @@
+import type { EventName } from "../../scenario/event-names.js";
+
+export const DEATHS = ["Evicted", "OOMKilled", "Preempted"] as const;
+
+export function isDeath(event: EventName): boolean {
+  return DEATHS.some((death) => death === event);
+}
+
+export type Source = "events" | "pods" | "notebook";
+
+export interface PodRef {
+  /** A notebook may leave it out. */
+  readonly namespace?: string;
+  /** A pod's name or, in a notebook, a workload's. */
+  readonly pod: string;
+  readonly uid?: string;
+}
+
+/** Something that happened on the real cluster. */
+export interface Observed extends PodRef {
+  readonly event: EventName;
+  readonly source: Source;
+  readonly container?: string;
+  readonly timeMs: number;
+  /** The time counts from 1970, not from the start of the experiment. */
+  readonly isDated: boolean;
+}
+
+/** A pod's creation, or the first event about it. */
+export interface Sighting extends PodRef {
+  readonly source: Source;
+  readonly epochMs: number;
+}
+
+/** A container's earlier ends, of which its status keeps only the count. */
+export interface ForgottenEnds extends PodRef {
+  readonly container: string;
+  readonly count: number;
+  /** Infinity where nothing says when. */
+  readonly beforeEpochMs: number;
+}
+
+export interface Observations {
+  /** The kinds of file given, which decide what could have been seen. */
+  readonly sources: Set<Source>;
+  readonly events: Observed[];
+  readonly sightings: Sighting[];
+  readonly forgotten: ForgottenEnds[];
+  /** When a node's kernel killed. Its event names a process, not a pod. */
+  readonly nodeKillsEpochMs: number[];
+}
+
+export function noObservations(): Observations {
+  return { sources: new Set(), events: [], sightings: [], forgotten: [], nodeKillsEpochMs: [] };
+}

@@ -1,0 +1,59 @@
+import type { EventName } from "../../scenario/event-names.js";
+import { type JsonObject, objectOf, objectsOf, stringOf } from "../measurements/json.js";
+import { epochMsOf, failUntimed, isTurnedAway, podRefOf } from "./api-fields.js";
+import type { Observations, PodRef } from "./observations.js";
+
+const EVICTION_MESSAGE = /^The node was low on resource|ephemeral (?:local )?storage|^Usage of EmptyDir/;
+
+function endOf(state: unknown): JsonObject {
+  return objectOf(objectOf(state).terminated);
+}
+
+/**
+ * Only the reason `OOMKilled` is a kill: an evicted container also exits with 137. A status keeps its last end or two,
+ * and counts the rest as restarts.
+ */
+function readContainer(status: JsonObject, pod: PodRef, file: string, into: Observations): void {
+  const container = stringOf(status.name) ?? "";
+  const [current, last] = [endOf(status.state), endOf(status.lastState)];
+  const isSameEnd = current.finishedAt === last.finishedAt && current.containerID === last.containerID;
+  const ends = (isSameEnd ? [current] : [last, current]).filter((end) => end.reason !== undefined);
+  for (const end of ends.filter(({ reason }) => reason === "OOMKilled")) {
+    const timeMs = epochMsOf(end.finishedAt) ?? failUntimed(pod, file);
+    into.events.push({ ...pod, container, event: "OOMKilled", source: "pods", timeMs, isDated: true });
+  }
+  // A kubelet that lost sight of an evicted container counts a restart that never happened, and puts it in lastState.
+  // One that waits to restart has its newest end there, and not yet counted.
+  const isLastCounted = last.reason !== undefined && objectOf(status.state).waiting === undefined;
+  const isLastShown = isLastCounted && (!isSameEnd || last.reason === "ContainerStatusUnknown");
+  const count = (typeof status.restartCount === "number" ? status.restartCount : 0) - Number(isLastShown);
+  const beforeEpochMs = epochMsOf(last.startedAt, last.finishedAt, current.finishedAt) ?? Infinity;
+  if (count > 0) into.forgotten.push({ ...pod, container, count, beforeEpochMs });
+}
+
+/** An evicted pod that exits with 0 may be `Succeeded` with no reason, and then only its condition tells. */
+function deathOf(status: JsonObject, disruption: JsonObject): EventName | undefined {
+  if (isTurnedAway(status.message)) return undefined;
+  const message = disruption.reason === "TerminationByKubelet" ? (stringOf(disruption.message) ?? "") : "";
+  if (status.reason === "Evicted" || EVICTION_MESSAGE.test(message)) return "Evicted";
+  const isPreempted = status.reason === "Preempting" || disruption.reason === "PreemptionByScheduler";
+  return isPreempted || message.includes("reempted") ? "Preempted" : undefined;
+}
+
+export function readPod(item: JsonObject, file: string, into: Observations): void {
+  const [pod, status] = [podRefOf(item.metadata), objectOf(item.status)];
+  const createdMs = epochMsOf(objectOf(item.metadata).creationTimestamp);
+  if (createdMs !== undefined) into.sightings.push({ ...pod, source: "pods", epochMs: createdMs });
+  const containers = [...objectsOf(status.initContainerStatuses), ...objectsOf(status.containerStatuses)];
+  for (const container of containers) readContainer(container, pod, file, into);
+  const conditions = new Map(objectsOf(status.conditions).map((condition) => [condition.type, condition]));
+  const disruption = conditions.get("DisruptionTarget");
+  const event = deathOf(status, disruption?.status === "True" ? disruption : {});
+  if (event === undefined) return;
+  const finishes = containers.map(({ state }) => endOf(state).finishedAt);
+  const timeMs = epochMsOf(disruption?.lastTransitionTime, ...finishes, conditions.get("Ready")?.lastTransitionTime);
+  const isTold = (): boolean =>
+    into.events.some((it) => it.pod === pod.pod && it.namespace === pod.namespace && it.event === event);
+  if (timeMs !== undefined) into.events.push({ ...pod, event, source: "pods", timeMs, isDated: true });
+  else if (!isTold()) failUntimed(pod, file);
+}

@@ -1,0 +1,132 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { isDeath, type Observations } from "../../input/observations/observations.js";
+import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
+import { counted, someOf } from "../../scenario/measurements/notes.js";
+import type { Measurement } from "../../scenario/measurements/series.js";
+import type { Plan } from "../../scenario/plan.js";
+import type { SimulationEvent } from "../../simulation/rows.js";
+import { Run } from "../../simulation/run.js";
+import type { Summary } from "../../simulation/summary.js";
+import { formatDuration } from "../../units/duration.js";
+import { align } from "./alignment.js";
+import { Cast, victimOf } from "./cast.js";
+import { type ComparisonRow, type Errors, errorMsOf, isDifference, summariseErrors } from "./comparison.js";
+import { type MemoryComparison, MemoryWatch } from "./memory.js";
+import { realSide } from "./real-side.js";
+import { judge, type Simulated } from "./verdicts.js";
+
+export interface CompareOptions {
+  readonly toleranceMs: number;
+  readonly alignEpochMs?: number;
+  readonly usage?: Measurement;
+  readonly evictionOrder?: EvictionOrderChoice;
+}
+
+export interface Comparison {
+  readonly plan: Plan;
+  readonly summary: Summary;
+  readonly warnings: readonly Diagnostic[];
+  readonly toleranceMs: number;
+  readonly zeroEpochMs?: number;
+  readonly hasMatched: boolean;
+  /** The files are about pods, none of which the scenario has. */
+  readonly isUnrelated: boolean;
+  /** In order of time. */
+  readonly rows: readonly ComparisonRow[];
+  /** In milliseconds, over the deaths that both sides have. */
+  readonly errors?: Errors;
+  readonly memory: readonly MemoryComparison[];
+  /** Sentences: how time 0 was chosen, and what was left out or could not be seen. */
+  readonly notes: readonly string[];
+}
+
+const MOST_MEMORY_SAMPLES = 2000;
+
+function simulate(
+  plan: Plan,
+  { events }: Observations,
+  options: CompareOptions,
+  watch?: MemoryWatch,
+): [Run, Summary, Simulated[]] {
+  const victims = new Map(plan.workloads.map((spec) => [`${spec.namespace}/${spec.name}`, victimOf(spec)]));
+  const wanted = new Set(events.map(({ event }) => event));
+  const simulated: Simulated[] = [];
+  const event = (it: SimulationEvent): void => {
+    if (isDeath(it.event) ? it.reason === "drain" : !wanted.has(it.event)) return;
+    const key = `${it.namespace}/${it.workload}`;
+    simulated.push({ ...it, timeMs: Math.round(it.timeSeconds * 1000), victim: victims.get(key) ?? key });
+  };
+  const run = new Run(plan, {
+    listener: { event, workload: watch && ((sample) => watch.hear(sample)) },
+    evictionOrder: options.evictionOrder,
+    sampleEveryMs: Math.ceil(plan.durationMs / MOST_MEMORY_SAMPLES / 1000) * 1000 || undefined,
+    tracksPeaks: false,
+  });
+  return [run, run.finish(), simulated];
+}
+
+function blindSpots(rows: readonly ComparisonRow[], { sources }: Observations, plan: Plan): string[] {
+  const unseenKills = rows.filter(({ verdict, event }) => verdict === "unrecorded" && event === "OOMKilled").length;
+  const strangers = new Set(
+    rows.filter((row) => row.decides && row.workload === "" && row.pod !== "").map(({ pod }) => pod),
+  );
+  const isKubectlOnly = !sources.has("notebook");
+  const notes: readonly [boolean, string][] = [
+    [
+      isKubectlOnly && !sources.has("pods"),
+      "Events do not show a container's OOM kill, nor whom a node's kernel killed. Add kubectl get pods -o json.",
+    ],
+    [
+      isKubectlOnly && !sources.has("events"),
+      "Pods time an eviction by its end, and are gone once preempted. Add kubectl get events -o json.",
+    ],
+    [
+      sources.has("pods") && unseenKills > 0,
+      `A container's status keeps only its last ends, and the real restarts leave room for the ${counted(unseenKills, "earlier simulated OOM kill")}.`,
+    ],
+    [strangers.size > 0, `The scenario has no workload for ${someOf(strangers)}.`],
+    [
+      rows.some((row) => isDifference(row) && (row.realMs ?? 0) > plan.durationMs),
+      `The run ends at ${formatDuration(plan.durationMs)}, before the last real death. --duration makes it longer.`,
+    ],
+  ];
+  return notes.filter(([holds]) => holds).map(([, note]) => note);
+}
+
+/** Runs a plan, and holds its evictions, OOM kills and preemptions against those of a real cluster. */
+export function compare(plan: Plan, observations: Observations, options: CompareOptions): Comparison {
+  const { toleranceMs, usage } = options;
+  const { sightings, events, sources } = observations;
+  const cast = new Cast(plan.workloads, [...sightings, ...events]);
+  const alignment = align(plan, observations, cast, options.alignEpochMs);
+  const zeroEpochMs = alignment?.zeroEpochMs;
+  const real = realSide(plan, observations, cast, zeroEpochMs ?? 0, toleranceMs);
+  const watch = usage && new MemoryWatch(plan, usage, zeroEpochMs, cast.ignoresNamespaces);
+  const [{ warnings }, summary, simulated] = simulate(plan, observations, options, watch);
+  const containers = new Map(
+    plan.workloads.map((spec) => [victimOf(spec), new Set(spec.template.containers.map(({ name }) => name))]),
+  );
+  const rows = judge(real, simulated, containers, { sources, toleranceMs });
+  const isUnrelated = !cast.knowsAnyone && (sightings.length + events.length > 0 || !sources.has("notebook"));
+  return {
+    plan,
+    summary,
+    warnings,
+    toleranceMs,
+    zeroEpochMs,
+    hasMatched: !isUnrelated && !rows.some(isDifference),
+    isUnrelated,
+    rows,
+    errors: summariseErrors(rows.flatMap((row) => (row.decides ? (errorMsOf(row) ?? []) : []))),
+    memory: watch?.results() ?? [],
+    notes: [
+      ...(alignment ? [alignment.note] : []),
+      ...(cast.ignoresNamespaces
+        ? ["The real pods are in other namespaces than the scenario's, and were matched by name alone."]
+        : []),
+      ...real.notes,
+      ...blindSpots(rows, observations, plan),
+      ...(watch?.notes ?? []),
+    ],
+  };
+}

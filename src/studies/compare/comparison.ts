@@ -1,0 +1,57 @@
+import type { EventName } from "../../scenario/event-names.js";
+
+/** The `verdict` column of comparison.csv. `unrecorded` is a simulated death that the files could not have shown. */
+export type Verdict = "match" | "early" | "late" | "out-of-order" | "only-real" | "only-simulated" | "unrecorded";
+
+/** An event on either side, in the scenario's time and names. */
+export interface Occurrence {
+  readonly event: EventName;
+  readonly namespace: string;
+  readonly workload: string;
+  readonly pod: string;
+  readonly container: string;
+  readonly timeMs: number;
+  /** What two sides must share to be the same victim. Empty where the real one is not named. */
+  readonly victim: string;
+}
+
+export interface ComparisonRow extends Omit<Occurrence, "timeMs" | "victim"> {
+  readonly realMs?: number;
+  readonly simulatedMs?: number;
+  readonly verdict: Verdict;
+  /** An eviction, OOM kill or preemption. */
+  readonly decides: boolean;
+}
+
+/** Simulated minus real. The median is of their sizes; the worst keeps its sign. */
+export interface Errors {
+  readonly count: number;
+  readonly median: number;
+  readonly worst: number;
+}
+
+export function errorMsOf({ realMs, simulatedMs }: ComparisonRow): number | undefined {
+  return realMs === undefined || simulatedMs === undefined ? undefined : simulatedMs - realMs;
+}
+
+export function isDifference({ decides, verdict }: ComparisonRow): boolean {
+  return decides && verdict !== "match" && verdict !== "unrecorded";
+}
+
+export function summariseErrors(errors: readonly number[]): Errors | undefined {
+  const sorted = errors.toSorted((a, b) => Math.abs(a) - Math.abs(b));
+  const count = sorted.length;
+  if (count === 0) return undefined;
+  const median = (Math.abs(sorted[(count - 1) >> 1]) + Math.abs(sorted[count >> 1])) / 2;
+  return { count, median, worst: sorted[count - 1] };
+}
+
+export function groupedBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,78 @@
+import { combineTraces } from "../../scenario/measurements/combine.js";
+import { containerTraces } from "../../scenario/measurements/container-traces.js";
+import { traceReader } from "../../scenario/measurements/curves.js";
+import { joinSeries } from "../../scenario/measurements/join.js";
+import { counted, someOf } from "../../scenario/measurements/notes.js";
+import type { Measurement, Trace } from "../../scenario/measurements/series.js";
+import type { Plan } from "../../scenario/plan.js";
+import type { WorkloadSample } from "../../simulation/rows.js";
+import { type Errors, summariseErrors } from "./comparison.js";
+
+/** A workload's memory, summed over its pods, on both sides. */
+export interface MemoryComparison {
+  readonly namespace: string;
+  readonly workload: string;
+  readonly real: Trace;
+  readonly simulated: Trace;
+  /** In bytes, while it ran on both sides. */
+  readonly errors?: Errors;
+}
+
+interface Watched extends Omit<MemoryComparison, "errors"> {
+  readonly simulated: { readonly timesMs: number[]; readonly values: number[] };
+}
+
+function errorsOf({ real, simulated }: Watched): Errors | undefined {
+  const simulatedAt = traceReader(simulated);
+  const alive = simulated.timesMs.filter((_, index) => simulated.values[index] > 0);
+  const errors = real.timesMs.flatMap((timeMs, index) =>
+    timeMs >= alive[0] && timeMs <= alive[alive.length - 1] && real.values[index] > 0
+      ? simulatedAt(timeMs) - real.values[index]
+      : [],
+  );
+  return summariseErrors(errors);
+}
+
+/** Keeps the simulated memory of the workloads that were measured. One instant is taken for the end of the run. */
+export class MemoryWatch {
+  readonly notes: string[] = [];
+  private readonly watched = new Map<string, Watched>();
+
+  constructor(plan: Plan, usage: Measurement, zeroEpochMs: number | undefined, ignoresNamespaces: boolean) {
+    const sinceZeroMs =
+      usage.zeroEpochMs === undefined || zeroEpochMs === undefined ? 0 : usage.zeroEpochMs - zeroEpochMs;
+    const shiftMs = usage.isSnapshot ? plan.durationMs : sinceZeroMs;
+    const series = usage.series.map((it) => ({
+      ...it,
+      subjects: it.subjects.map((subject) => (ignoresNamespaces ? { ...subject, namespace: undefined } : subject)),
+    }));
+    const { matched, unmatched, ambiguous } = joinSeries(series, plan.workloads);
+    for (const [
+      {
+        workloads: [spec],
+        isStandIn,
+      },
+      { memory },
+    ] of matched) {
+      const parts = containerTraces(memory.values(), spec.template.containers, "memory", isStandIn ? "mean" : "sum");
+      const { timesMs, values } = combineTraces([...parts.byContainer.values()], "sum");
+      const real = { timesMs: timesMs.map((timeMs) => timeMs + shiftMs), values };
+      const names = { namespace: spec.namespace, workload: spec.name };
+      this.watched.set(`${spec.namespace}/${spec.name}`, { ...names, real, simulated: { timesMs: [], values: [] } });
+    }
+    const strays = [...unmatched, ...ambiguous.keys()];
+    if (strays.length > 0)
+      this.notes.push(`${usage.file}: ${counted(strays.length, "series")} matched no one workload: ${someOf(strays)}.`);
+    if (usage.isSnapshot) this.notes.push(`${usage.file} is one instant, which is taken for the end of the run.`);
+  }
+
+  hear({ namespace, workload, timeMs, memoryBytes }: WorkloadSample): void {
+    const simulated = this.watched.get(`${namespace}/${workload}`)?.simulated;
+    simulated?.timesMs.push(timeMs);
+    simulated?.values.push(memoryBytes);
+  }
+
+  results(): MemoryComparison[] {
+    return [...this.watched.values()].map((it) => ({ ...it, errors: errorsOf(it) }));
+  }
+}

@@ -1,0 +1,114 @@
+import { isDeath, type Observations, type Observed } from "../../input/observations/observations.js";
+import { counted, someOf } from "../../scenario/measurements/notes.js";
+import type { Plan } from "../../scenario/plan.js";
+import { type Cast, victimOf } from "./cast.js";
+import { groupedBy, type Occurrence } from "./comparison.js";
+import { pairByTime } from "./pairing.js";
+
+/** Ends of a container that its status no longer shows, any of which may have been an OOM kill. */
+export interface Gap {
+  readonly victim: string;
+  readonly count: number;
+  readonly beforeMs: number;
+}
+
+export interface RealSide {
+  readonly occurrences: readonly Occurrence[];
+  readonly gaps: readonly Gap[];
+  readonly notes: readonly string[];
+}
+
+/** The API's times are whole seconds. */
+const API_STEP_MS = 1000;
+
+/** A pod is evicted or preempted once, however many files and events say so. Events come first, and time it best. */
+function withoutRepeats(events: readonly Observed[]): Observed[] {
+  const groups = groupedBy(
+    events.filter(({ source }) => source !== "notebook"),
+    ({ event, namespace, pod, uid, container, timeMs }) =>
+      [event, namespace, pod, uid, ...(event === "OOMKilled" ? [container, timeMs] : [])].join("/"),
+  );
+  const firsts = [...groups.values()].map((group) =>
+    group.reduce((first, it) => (it.source === first.source && it.timeMs < first.timeMs ? it : first)),
+  );
+  return [...firsts, ...events.filter(({ source }) => source === "notebook")];
+}
+
+function occurrenceOf(observed: Observed, cast: Cast, zeroEpochMs: number): Occurrence {
+  const { event, namespace = "", pod, container = "", timeMs, isDated, source } = observed;
+  const spec = cast.workloadOf(observed);
+  return {
+    event,
+    namespace: spec?.namespace ?? namespace,
+    workload: spec?.name ?? "",
+    pod: source === "notebook" && pod === spec?.name ? "" : pod,
+    container,
+    timeMs: isDated ? timeMs - zeroEpochMs : timeMs,
+    victim: spec ? victimOf(spec) : `unknown ${namespace}/${pod}`,
+  };
+}
+
+/** A notebook beside kubectl's files tells of the same deaths, and adds only those that they lack. */
+function merged(fromApi: readonly Occurrence[], noted: readonly Occurrence[], toleranceMs: number): Occurrence[] {
+  const keyOf = ({ event, victim }: Occurrence): string => `${event} ${victim}`;
+  const known = groupedBy(fromApi, keyOf);
+  const isNew = ([a, b]: readonly (Occurrence | undefined)[]): boolean =>
+    !a || !b || (a.event === "OOMKilled" && Math.abs(a.timeMs - b.timeMs) > toleranceMs);
+  const added = [...groupedBy(noted, keyOf)].flatMap(([key, group]) =>
+    pairByTime(known.get(key) ?? [], group)
+      .filter(isNew)
+      .flatMap(([, entry]) => entry ?? []),
+  );
+  return [...fromApi, ...added];
+}
+
+/** With only events to go by, a node's OOM kills show, but not their victims. */
+function unnamedKills({ sources, nodeKillsEpochMs }: Observations, zeroEpochMs: number): Occurrence[] {
+  if (sources.has("pods") || sources.has("notebook")) return [];
+  const blank = { namespace: "", workload: "", pod: "", container: "", victim: "" };
+  return nodeKillsEpochMs.map((epochMs) => ({ ...blank, event: "OOMKilled", timeMs: epochMs - zeroEpochMs }));
+}
+
+function gapsOf({ forgotten }: Observations, cast: Cast, zeroEpochMs: number): Gap[] {
+  // Pods may have been saved more than once, and the last count includes the others.
+  const latest = [...groupedBy(forgotten, (it) => [it.namespace, it.pod, it.uid, it.container].join("/")).values()];
+  return latest.flatMap((group) => {
+    const ends = group.reduce((a, b) => (b.count > a.count ? b : a));
+    const spec = cast.workloadOf(ends);
+    return spec ? { victim: victimOf(spec), count: ends.count, beforeMs: ends.beforeEpochMs - zeroEpochMs } : [];
+  });
+}
+
+function leftOut(events: readonly Pick<Observed, "event" | "pod">[], where: string): string[] {
+  const deaths = events.filter(({ event }) => isDeath(event));
+  const names = someOf(new Set(deaths.map(({ pod }) => pod || "a node's OOM kill")));
+  return deaths.length === 0 ? [] : [`Left out ${counted(deaths.length, "real death")} ${where}: ${names}.`];
+}
+
+/** What the real cluster did, in the scenario's time and names. */
+export function realSide(
+  plan: Plan,
+  observations: Observations,
+  cast: Cast,
+  zeroEpochMs: number,
+  toleranceMs: number,
+): RealSide {
+  const events = withoutRepeats(observations.events);
+  const placed = (isNoted: boolean): Occurrence[] =>
+    events
+      .filter((it) => !cast.isElsewhere(it) && (it.source === "notebook") === isNoted)
+      .map((it) => occurrenceOf(it, cast, zeroEpochMs));
+  const all = [...merged(placed(false), placed(true), toleranceMs), ...unnamedKills(observations, zeroEpochMs)];
+  const isEarly = ({ timeMs }: Occurrence): boolean => timeMs < -plan.warmupMs - API_STEP_MS;
+  return {
+    occurrences: all.filter((it) => !isEarly(it)),
+    gaps: gapsOf(observations, cast, zeroEpochMs),
+    notes: [
+      ...leftOut(
+        events.filter((it) => cast.isElsewhere(it)),
+        "in namespaces that the scenario does not have",
+      ),
+      ...leftOut(all.filter(isEarly), "from before the run began"),
+    ],
+  };
+}
