@@ -47,6 +47,11 @@ export function isWorkbook({ bytes }: SourceFile): boolean {
   return bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3 && bytes[3] === 4;
 }
 
+/** A comment, Excel's note of the separator, or the fence of a table copied from Markdown. */
+export function isRemark({ text }: Row): boolean {
+  return /^(?:# |sep=|```)/.test(text ?? "");
+}
+
 function hasContent({ cells }: Row): boolean {
   return cells.some((cell) => cell !== "");
 }
@@ -73,7 +78,8 @@ export function csvGrid(file: string, text: string, isWanted: Recogniser): Grid 
     const advice = 'Save it as CSV or .xlsx. For UTF-16 without a byte-order mark, add encoding: "utf-16le".';
     fail("data-format", `${file} is neither text nor an .xlsx workbook.`, startOf(file), advice);
   }
-  const separator = SEPARATORS.find((candidate) => isWanted(splitRows(text, candidate, PREVIEW_ROWS).rows)) ?? ",";
+  const separator = SEPARATORS.find((candidate) => isWanted(splitRows(text, candidate, PREVIEW_ROWS).rows));
+  if (separator === undefined) return { file, rows: [] };
   const { rows, unclosed } = splitRows(text, separator);
   if (unclosed) {
     const span = spanOfCell(file, unclosed, 0);

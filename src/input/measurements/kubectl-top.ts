@@ -14,6 +14,7 @@ const MILLICORES = /^\d+m$/;
 const BYTES = /^\d+[KMG]i$/;
 /** The rule and totals of `--sum`, kubectl's warnings, and what comes along when a terminal is copied. */
 const ASIDE = /^(?:[_\s]+$|\d+m\s+\d+Mi\b|[$#]|```|[WI]\d{4} |Warning:)/;
+const REFUSAL = /^(?:error: |Error from server|No resources found).*/;
 const LINES_LOOKED_AT = 20;
 const COMMAND = "Save the output of kubectl top pods -A --containers.";
 
@@ -40,7 +41,9 @@ function nameCountOf({ words }: Line): number {
 }
 
 export function looksLikeTop(text: string): boolean {
-  return linesOf(text, "", LINES_LOOKED_AT).some((line) => isHeader(line) || nameCountOf(line) > 0);
+  return (
+    REFUSAL.test(text) || linesOf(text, "", LINES_LOOKED_AT).some((line) => isHeader(line) || nameCountOf(line) > 0)
+  );
 }
 
 function subjectsOf([a, b, c]: readonly string[], headings: readonly string[] | undefined): Subject[] {
@@ -84,6 +87,8 @@ function readLine(line: Line, header: Line | undefined, nameCount: number): Seri
 
 /** `kubectl top pods`, with or without `-A`, `--containers`, `--no-headers`, `--sum` and `--show-swap`. */
 export function readTop(text: string, file: string): Series[] {
+  const refusal = REFUSAL.exec(text)?.[0];
+  if (refusal) fail("data-format", `${file} holds a message from kubectl: ${quoted(refusal)}`, startOf(file), COMMAND);
   const lines = linesOf(text, file);
   const firstAt = lines.findIndex((line) => isHeader(line) || nameCountOf(line) > 0);
   // A title may stand above a header. Without one, every line must be a pod's.

@@ -1,7 +1,7 @@
 import { fail } from "../../diagnostics/diagnostic.js";
 import { startOf } from "./context.js";
 import { isDate, parseClock } from "./dates.js";
-import { type Cell, cellAt, type Grid, PREVIEW_ROWS, type Row, spanOfCell } from "./grid.js";
+import { type Cell, cellAt, type Grid, isRemark, PREVIEW_ROWS, type Row, spanOfCell } from "./grid.js";
 import { isNumber } from "./numbers.js";
 import { isTime, type TimeColumn } from "./times.js";
 import { NO_UNIT, parseUnit, splitBrackets, type Unit } from "./units.js";
@@ -76,7 +76,7 @@ export function holdsTable(rows: readonly Row[]): boolean {
 function dataRows(rows: readonly Row[], { timeIndex, headerAt, unitsRow }: Layout): Row[] {
   const headerText = rows[headerAt]?.text;
   const isAside = (row: Row): boolean =>
-    row === unitsRow || (row.text !== undefined && (row.text === headerText || /^(?:# |sep=|```)/.test(row.text)));
+    row === unitsRow || isRemark(row) || (row.text !== undefined && row.text === headerText);
   const data = rows.slice(headerAt + 1).filter((row) => !isAside(row));
   const isSummary = (row: Row): boolean =>
     !isTime(cellAt(row, timeIndex)) && row.cells.some((cell) => SUMMARY_LABEL.test(String(cell)));

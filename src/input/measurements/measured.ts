@@ -8,11 +8,11 @@ import {
 } from "../../scenario/measurements/series.js";
 import type { SourceFile } from "../files.js";
 import { dataText, type FileOptions, quoted, type ReadContext } from "./context.js";
-import { cellAt, isWorkbook, readGrid } from "./grid.js";
+import { cellAt, isWorkbook, readGrid, spanOfCell } from "./grid.js";
 import { looksLikeJson, parseJson } from "./json.js";
 import { looksLikeTop, readTop } from "./kubectl-top.js";
 import { labelsText } from "./labels.js";
-import { holdsTable, tableOf } from "./layout.js";
+import { type Column, holdsTable, type Table, tableOf } from "./layout.js";
 import { isNumber } from "./numbers.js";
 import { counterName, readPrometheus, warnOfSkipped } from "./prometheus.js";
 import { checkLocale } from "./readings.js";
@@ -110,6 +110,15 @@ function fromJson(text: string, request: Request): Measurement {
   return snapshot(overTime(named, answer, { ...request, from: "0" }).series, request);
 }
 
+/** A column of remarks is no series, but one in a unit that podfall cannot read must not vanish unnoticed. */
+function holdsNumbers({ file, rows }: Table, { index, name }: Column, { report }: Request): boolean {
+  if (rows.some((row) => isNumber(cellAt(row, index)))) return true;
+  const row = rows.find((it) => cellAt(it, index) !== "");
+  const message = `The column ${quoted(name)} holds no numbers, and was left out.`;
+  if (row) report.warn("data-skipped", message, spanOfCell(file, row, index));
+  return false;
+}
+
 async function fromTable(file: SourceFile, options: FileOptions, request: Request): Promise<Measurement> {
   const table = tableOf(await readGrid(file, options, request.span, holdsTable));
   if (table.columns.some(({ name }) => /^pod(?:[ _]name)?$/i.test(name))) {
@@ -122,7 +131,7 @@ async function fromTable(file: SourceFile, options: FileOptions, request: Reques
   }
   const timed = inOrderOfTime(table, request.timeZone, options.locale);
   const named = timed.columns
-    .filter(({ index }) => timed.rows.some((row) => isNumber(cellAt(row, index))))
+    .filter((column) => holdsNumbers(timed, column, request))
     .map((column) => ({ ...nameOfColumn(column.name), ...pointsOf(timed, column, request, options.locale) }));
   return overTime(named, extentOf(timed), request);
 }

@@ -36,7 +36,7 @@ const MOST_PLAIN_SECONDS = 1e7;
 const SPELLINGS = "Write it as 2025-08-14 13:00:00, with the year, and any zone as Z or +02:00.";
 
 function elapsedMsOf(cell: Cell): number | undefined {
-  const duration = parseDuration(String(cell));
+  const duration = parseDuration(String(cell).replace(/ |(?<=m)in|(?<=s)ec/g, ""));
   return duration === undefined ? parseClock(String(cell)) : Math.round(toNumber(duration));
 }
 
@@ -132,7 +132,7 @@ export function readMoments(grid: Grid, column: TimeColumn, locale?: string): Mo
   if (isDate(texts[0])) return readDates(grid, column, texts, locale);
   if (!isTime(texts[0])) failAtTime(grid, column, 0, "is not a time");
   // `5m` is a number too, and 0 needs no unit.
-  if (isNumber(texts[0]) && !texts.some((text) => /\d[dhms]+$/.test(text))) return readCounts(grid, column, locale);
+  if (isNumber(texts[0]) && !texts.some((text) => /\d ?[a-z]+$/.test(text))) return readCounts(grid, column, locale);
   return texts.map((text, at) => ({
     ms:
       elapsedMsOf(text) ?? failAtTime(grid, column, at, "is not a time like the others", "Write it as 90s or 0:01:30."),

@@ -18,7 +18,6 @@ import {
 import { checkLocale } from "./readings.js";
 import { type Extent, type Points, timeZeroOf, traceFrom } from "./time-zero.js";
 import { extentOf, inOrderOfTime, pointsOf } from "./timed-table.js";
-import { splitBrackets } from "./units.js";
 
 export type { ReadContext } from "./context.js";
 
@@ -36,7 +35,7 @@ function plainName(name: string): string {
 function namedColumn({ file, columns }: Table, wanted: string, span: Span): Column {
   const exact = columns.filter(({ name }) => plainName(name) === plainName(wanted));
   const found =
-    exact.length > 0 ? exact : columns.filter(({ name }) => plainName(splitBrackets(name)[0]) === plainName(wanted));
+    exact.length > 0 ? exact : columns.filter(({ name }) => plainName(name.split(/[([]/)[0]) === plainName(wanted));
   if (found.length === 1) return found[0];
   if (found.length > 1)
     fail("data-choice", `${file} has ${found.length} columns called ${quoted(wanted)}.`, span, "Rename one.");
@@ -58,7 +57,7 @@ function onlyColumn({ file, columns, rows }: Table, span: Span): Column {
     "data-choice",
     `${file} has ${numeric.length} columns of numbers: ${list}`,
     span,
-    `Choose one, as in column: ${names[0]}.`,
+    `Choose one, as in column: "${numeric[0].name.split(/ ?[([]/)[0]}".`,
   );
 }
 

@@ -3,7 +3,7 @@ import { suggest } from "../../diagnostics/suggest.js";
 import { EVENT_NAMES, type EventName } from "../../scenario/event-names.js";
 import type { SourceFile } from "../files.js";
 import { type FileOptions, quoted, startOf } from "../measurements/context.js";
-import { cellAt, type Grid, type Row, readGrid, spanOfCell } from "../measurements/grid.js";
+import { cellAt, type Grid, isRemark, type Row, readGrid, spanOfCell } from "../measurements/grid.js";
 import { checkWidths } from "../measurements/layout.js";
 import { instantFinder } from "../measurements/local-time.js";
 import { readMoments } from "../measurements/times.js";
@@ -29,10 +29,19 @@ function isHeader(row: Row): boolean {
   return names.some(isTimeName) && names.includes("event") && (names.includes("workload") || names.includes("pod"));
 }
 
+function isUnitsRow({ cells }: Row): boolean {
+  return /^[([]?(?:s|sec|seconds)[)\]]?$/.test(cells.filter((cell) => cell !== "-").join(""));
+}
+
 function readEntry(row: Row, names: readonly string[], file: string): Omit<Observed, "timeMs" | "isDated"> | undefined {
   const textIn = (name: string): string => String(cellAt(row, names.indexOf(name)));
   const [word, span] = [textIn("event"), spanOfCell(file, row, names.indexOf("event"))];
-  const event = EVENTS_BY_WORD.get(word.toLowerCase().replace(/[\s_-]/g, ""));
+  const event = EVENTS_BY_WORD.get(
+    word
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\s._-]/g, ""),
+  );
   if (!event)
     fail(
       "bad-observation",
@@ -75,7 +84,7 @@ export async function readNotebook(file: SourceFile, options: FileOptions, timeZ
     );
   }
   const names = namesOf(whole.rows[headerAt]);
-  const grid = { ...whole, rows: whole.rows.slice(headerAt + 1).filter(({ text }) => !text?.startsWith("#")) };
+  const grid = { ...whole, rows: whole.rows.slice(headerAt + 1).filter((row) => !isRemark(row) && !isUnitsRow(row)) };
   const index = names.findIndex(isTimeName);
   checkWidths(grid, names.length);
   refuseStopwatch(grid, index);
