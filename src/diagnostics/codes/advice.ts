@@ -1,1 +1,7 @@
-export const ADVICE_CODES = {} as const;
+export const ADVICE_CODES = {
+  "limit-became-request": "A container has a limit and no request, so it reserves the whole limit.",
+  "sidecar-costs-guaranteed": "A pod's main container is Guaranteed, but another container makes the pod Burstable.",
+  "max-above-quota": "A LimitRange allows one container, pod or claim more than the quota allows the whole namespace.",
+  "autoscaler-above-quota": "A quota would refuse some of the replicas that an autoscaler may ask for.",
+  "no-memory-threshold": "A kubelet never evicts for memory, so only the kernel's OOM killer acts.",
+} as const;

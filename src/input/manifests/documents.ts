@@ -65,7 +65,8 @@ function reportOtherKind(object: Field, kind: string, isBuiltIn: boolean): undef
   const isForeignWorkload =
     KIND_READERS.has(kind) && isMapping(object.at("spec").value) && object.at("spec").at("template").isGiven;
   const consequence = isForeignWorkload ? UNMODELLED_KINDS.get("Rollout") : UNMODELLED_KINDS.get(kind);
-  const meant = isBuiltIn ? nearest(kind, [...KIND_READERS.keys(), KUBELET_KIND]) : undefined;
+  // Role is a real kind, two letters from Node.
+  const meant = isBuiltIn && kind !== "Role" ? nearest(kind, [...KIND_READERS.keys(), KUBELET_KIND]) : undefined;
   const name = isForeignWorkload ? `${kind} of ${object.at("apiVersion").text()}` : kind;
   if (consequence)
     object.at("kind").note("not-modelled", `The kind ${name} is not modelled: ${consequence}.`, undefined, "value");

@@ -11,14 +11,16 @@ import { type Priority, type PriorityClasses, priorityOf } from "./priority.js";
 import type { Refusal } from "./refusal.js";
 import { invalidPod } from "./validation.js";
 
+/** A pod is defaulted again when read back from storage, so injected requests reach its pod-level ones, but not its class. */
 function storedPod(pod: PodSpec, priority: Priority, index: ResourceIndex): AdmittedPod {
-  const spec = { ...pod, priorityClassName: priority.name, tolerations: withDefaultTolerations(pod.tolerations) };
+  const tolerations = withDefaultTolerations(pod.tolerations);
+  const spec = { ...withApiDefaults(pod), priorityClassName: priority.name, tolerations };
   const requests = effectiveRequests(spec);
   const amounts = index.amounts(requests);
   amounts[PODS] = 1;
   return {
     spec,
-    qos: qosClass(spec),
+    qos: qosClass(pod),
     priority: priority.value,
     preemptionPolicy: priority.preemptionPolicy,
     requests,

@@ -10,17 +10,18 @@ const COMMON_KEYS = new Set(
   tolerations affinity strategy capacity allocatable hard min max default defaultRequest maxLimitRequestRatio type
   restartPolicy priorityClassName evictionHard evictionSoft kubeReserved systemReserved`.split(/\s+/),
 );
+const AMOUNT = /^[\d.]{1,5}([a-zA-Z]{1,3}|%)?$/;
 const SECRET_ANNOTATION = /last-applied|\/original$|\/applied$/;
 /** How far above a line its parents are looked for. */
 const REACH = 100_000;
 
-/** A line is quoted whole if it starts with the marked key or an everyday one, and has no key that secrets go by. */
+/** A line is quoted whole if it has no key that secrets go by, and an everyday first key or only plain words. */
 export function isShowable(line: string, marked?: string): boolean {
   const key = LEADING_KEY.exec(line);
   if (key === null || SECRET_KEY.test(line)) return false;
   if (COMMON_KEYS.has(key[1])) return true;
-  const rest = line.slice(key[0].length).replace(/["',\s]/g, "");
-  return marked !== undefined && (rest === "" || rest === marked.replace(/["',\s]/g, ""));
+  const words = line.slice(key[0].length).match(/[^\s"',:{}[\]]+/g) ?? [];
+  return marked !== undefined && words.every((word) => word === marked || COMMON_KEYS.has(word) || AMOUNT.test(word));
 }
 
 /** Goes by indentation alone, since the document could not be parsed. */

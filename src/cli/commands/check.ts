@@ -1,0 +1,75 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { ADVICE_CODES } from "../../diagnostics/codes/advice.js";
+import { CODES } from "../../diagnostics/codes/index.js";
+import { type Diagnostic, InputError } from "../../diagnostics/diagnostic.js";
+import { Report } from "../../diagnostics/report.js";
+import { nearest, suggest } from "../../diagnostics/suggest.js";
+import { hostFiles } from "../../host/files.js";
+import { link } from "../../input/link.js";
+import { checkAccount } from "../../output/terminal/check-account.js";
+import { checkJson } from "../../output/terminal/check-json.js";
+import { coloursFor } from "../../output/terminal/text.js";
+import { checkScenario } from "../../studies/check/check-scenario.js";
+import { EXIT, print, printDiagnostics, printJson, setVerdict } from "../console.js";
+import { bindingsOf } from "../load.js";
+import { type SimulationOptions, withBindingOptions } from "../options.js";
+
+interface CheckOptions extends SimulationOptions {
+  readonly deny?: readonly string[];
+  readonly json?: boolean;
+}
+
+const DENIABLE = [...Object.keys(ADVICE_CODES), "fractional-bytes", "not-modelled", "all"];
+const HELP = `
+The exit status is 1 if a pod, claim or LimitRange is refused, or if something denied is found.
+--deny takes the code of any warning, or of this advice:
+${Object.keys(ADVICE_CODES)
+  .map((code) => `  ${code}`)
+  .join("\n")}
+
+Examples:
+  podfall check k8s/
+  helm template . | podfall check - limitrange.yaml quota.yaml
+  podfall check k8s/ --deny limit-became-request,fractional-bytes`;
+
+function addCodes(text: string, earlier: readonly string[] = []): string[] {
+  const codes = text.split(",").map((code) => code.trim());
+  const unknown = codes.find((code) => code !== "all" && !Object.hasOwn(CODES, code));
+  if (unknown === undefined) return [...earlier, ...codes];
+  const hint = suggest(unknown, nearest(unknown, Object.keys(CODES)) ? Object.keys(CODES) : DENIABLE);
+  throw new InvalidArgumentError(`There is no such code. ${hint}`);
+}
+
+async function check(files: string[], { deny = [], json, ...options }: CheckOptions): Promise<void> {
+  const checkups = checkScenario(await link(files, hostFiles), bindingsOf(options));
+  const { diagnostics } = new Report(checkups.flatMap((checkup) => checkup.diagnostics));
+  const fails = ({ code }: Diagnostic): boolean =>
+    code === "refused-limit-range" || deny.includes(code) || deny.includes("all");
+  const failing = diagnostics.filter(fails);
+  printDiagnostics(diagnostics);
+  if (json) printJson(checkJson(checkups, diagnostics));
+  else print(checkAccount(checkups, failing, coloursFor(process.stdout)));
+  setVerdict(failing.length === 0 && checkups.every(({ verdicts }) => verdicts.every(({ refusal }) => !refusal)));
+}
+
+/** The JSON keeps its three lists even when the input cannot be read, so that a script need not ask first. */
+function printMistakes(error: unknown, { json }: CheckOptions): void {
+  if (!json || !(error instanceof InputError)) throw error;
+  printDiagnostics(error.diagnostics);
+  printJson(checkJson([], error.diagnostics));
+  process.exitCode = EXIT.badInput;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command("check")
+    .description("Show mistakes, what admission makes of each pod and claim, and advice, without simulating.")
+    .argument("<files...>", "a .pf scenario, manifests, or both; - reads standard input")
+    .option("--deny <codes>", "fail on this advice or warning, or on all; may be repeated", addCodes)
+    .option("--json", "print the result as JSON");
+  withBindingOptions(command)
+    .addHelpText("after", HELP)
+    .action((files: string[], options: CheckOptions) =>
+      check(files, options).catch((error: unknown) => printMistakes(error, options)),
+    );
+}

@@ -1,0 +1,42 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { Report } from "../../diagnostics/report.js";
+import { bind, caseNames } from "../../scenario/bind/bind.js";
+import { blankNode, type KubeletSettings } from "../../scenario/objects/node.js";
+import type { Bindings } from "../../scenario/plan.js";
+import type { Scenario } from "../../scenario/scenario.js";
+import { wholeQuantity } from "../../units/quantity.js";
+import { type Checkup, checkPlan } from "./check.js";
+import { lacksMemoryThreshold, noMemoryThreshold } from "./policy-advice.js";
+
+/** Large enough for any reservation. */
+const ROOMY = new Map(["cpu", "memory", "ephemeral-storage"].map((name) => [name, wholeQuantity(2 ** 42)]));
+
+/** Every imported KubeletConfiguration, merged; undefined if there is none. */
+export function importedKubelet({ declarations }: Scenario): KubeletSettings | undefined {
+  const objects = declarations.flatMap((each) => (each.type === "imported" ? each.objects : []));
+  const layers = objects.flatMap((each) => (each.type === "kubelet" ? [each.spec] : []));
+  return layers.length === 0 ? undefined : Object.assign({}, ...layers);
+}
+
+/** With no node to apply it to, a kubelet's configuration is tried on an imaginary one. */
+function loneKubeletAdvice(scenario: Scenario): Diagnostic[] {
+  const kubelet = importedKubelet(scenario);
+  const node = blankNode("any", { file: scenario.file, line: 1, column: 1 });
+  const isLacking = kubelet !== undefined && lacksMemoryThreshold({ ...node, capacity: ROOMY, kubelet });
+  return isLacking ? [noMemoryThreshold("The KubeletConfiguration has")] : [];
+}
+
+/** One checkup for each case. Throws an `InputError` with the mistakes of them all. */
+export function checkScenario(scenario: Scenario, bindings: Bindings = {}): Checkup[] {
+  const report = new Report();
+  const checkCase = (name: string | undefined): Checkup => {
+    const plan = bind(scenario, { ...bindings, case: name });
+    const checkup = checkPlan(plan);
+    return plan.pools.length > 0
+      ? checkup
+      : { ...checkup, diagnostics: [...checkup.diagnostics, ...loneKubeletAdvice(scenario)] };
+  };
+  const checkups = caseNames(scenario, bindings.case).flatMap((name) => report.attempt(() => checkCase(name)) ?? []);
+  report.throwIfErrors();
+  return checkups;
+}

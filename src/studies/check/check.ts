@@ -1,0 +1,99 @@
+import { gatesOf } from "../../cluster/admission/gates.js";
+import type { NamespaceGate } from "../../cluster/admission/namespace-gate.js";
+import type { QuotaStatus } from "../../cluster/admission/quota-ledger.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
+import { type Refusal, refusalMessage } from "../../rules/admission/refusal.js";
+import type { AdmittedPod } from "../../rules/admitted-pod.js";
+import { ResourceIndex } from "../../rules/amounts.js";
+import type { ClaimSpec } from "../../scenario/objects/policy.js";
+import type { WorkloadSpec } from "../../scenario/objects/workload.js";
+import type { Plan } from "../../scenario/plan.js";
+import { daemonNodeCounter, firstPodCount, podName } from "./first-pods.js";
+import { autoscalerAboveQuota, limitsThatBecameRequests, lostGuarantee } from "./pod-advice.js";
+import { maxAboveQuota, nodesWithoutThreshold } from "./policy-advice.js";
+
+/** What admission made of one pod or claim. */
+export interface Verdict {
+  readonly of: WorkloadSpec | ClaimSpec;
+  readonly name: string;
+  readonly refusal?: { readonly by: Refusal["by"]; readonly message: string };
+  readonly pod?: AdmittedPod;
+}
+
+export interface Checkup {
+  readonly caseName?: string;
+  /** In order of creation. */
+  readonly verdicts: readonly Verdict[];
+  readonly quotas: readonly Readonly<QuotaStatus>[];
+  /** Warnings, then advice. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+type GateOf = (namespace: string) => NamespaceGate;
+
+function claimVerdict(claim: ClaimSpec, gate: NamespaceGate): Verdict {
+  const refusal = gate.admitClaim(claim);
+  const { kind, name } = claim;
+  return { of: claim, name, refusal: refusal && { by: refusal.by, message: refusalMessage(refusal, kind, name) } };
+}
+
+function podVerdict(workload: WorkloadSpec, index: number, gate: NamespaceGate): Verdict {
+  const name = podName(workload, index);
+  const verdict = gate.admitPod(workload.kind, workload.template, workload.firstPlacements[index]?.isRunning === true);
+  if (!("by" in verdict)) return { of: workload, name, pod: verdict.pod };
+  return { of: workload, name, refusal: { by: verdict.by, message: refusalMessage(verdict, "Pod", name) } };
+}
+
+function verdictsOf(plan: Plan, gateOf: GateOf): Verdict[] {
+  const createdMs = (each: WorkloadSpec | ClaimSpec): number =>
+    ("startMs" in each ? each.startMs : undefined) ?? -plan.warmupMs;
+  const daemonNodesOf = daemonNodeCounter(plan.pools);
+  let containers = 0;
+  return plan.creations
+    .toSorted((a, b) => createdMs(a) - createdMs(b))
+    .flatMap((each) => {
+      const gate = gateOf(each.namespace);
+      if (each.kind === "PersistentVolumeClaim") return [claimVerdict(each, gate)];
+      const length = firstPodCount(each, () => daemonNodesOf(each));
+      containers += length * Math.max(1, each.template.containers.length);
+      checkLimit("containers", containers, each.span);
+      return Array.from({ length }, (_, index) => podVerdict(each, index, gate));
+    });
+}
+
+/** The first admitted pod of each workload that has one. */
+export function admittedPods(verdicts: readonly Verdict[]): Map<WorkloadSpec | ClaimSpec, AdmittedPod> {
+  const pods = new Map<WorkloadSpec | ClaimSpec, AdmittedPod>();
+  for (const { of, pod } of verdicts) if (pod && !pods.has(of)) pods.set(of, pod);
+  return pods;
+}
+
+function workloadAdvice(workload: WorkloadSpec, pod: AdmittedPod | undefined, gate: NamespaceGate): Diagnostic[] {
+  const advice = limitsThatBecameRequests(workload, gate.limitRanges);
+  if (pod === undefined) return advice;
+  const aboveQuota = gate.ledger.statuses.flatMap(({ quota, used }) =>
+    autoscalerAboveQuota(workload, pod, quota, used),
+  );
+  return [...advice, ...lostGuarantee(workload, pod), ...aboveQuota];
+}
+
+function namespaceAdvice({ limitRanges, ledger }: NamespaceGate): Diagnostic[] {
+  return limitRanges.flatMap((range) => ledger.statuses.flatMap(({ quota }) => maxAboveQuota(range, quota)));
+}
+
+/** Takes every workload's first pods, and every claim, through admission. Nothing is scheduled and nothing ends. */
+export function checkPlan(plan: Plan): Checkup {
+  const warnings = [...plan.warnings];
+  const gateOf = gatesOf(plan, new ResourceIndex(), (warning) => warnings.push(warning));
+  const gates = [...plan.namespaces.keys()].map(gateOf);
+  const verdicts = verdictsOf(plan, gateOf);
+  const pods = admittedPods(verdicts);
+  const diagnostics = [
+    ...warnings,
+    ...plan.workloads.flatMap((workload) => workloadAdvice(workload, pods.get(workload), gateOf(workload.namespace))),
+    ...gates.flatMap(namespaceAdvice),
+    ...nodesWithoutThreshold(plan.pools.flatMap(({ members, template }) => (members.length > 0 ? members : template))),
+  ];
+  return { caseName: plan.caseName, verdicts, quotas: gates.flatMap(({ ledger }) => ledger.statuses), diagnostics };
+}

@@ -1,0 +1,90 @@
+import type { PoolDraft } from "./new-pool.js";
+import type { Subject } from "./subjects.js";
+import { PEAK_TRAFFIC, usagePatch } from "./usage-lines.js";
+import { quoted } from "./wording.js";
+
+export interface Claim {
+  readonly text: string;
+  /** Why it is commented out. */
+  readonly obstacle?: string;
+}
+
+export interface Starter {
+  readonly paths: readonly string[];
+  readonly duration: string;
+  readonly warmup: string;
+  readonly poolName: string;
+  readonly pool: PoolDraft;
+  /** Without any, two made-up workloads stand in. */
+  readonly subjects: readonly Subject[];
+  readonly claims: readonly Claim[];
+}
+
+export const EXAMPLE_WORKLOADS = ["web", "database"];
+
+const EXAMPLES = `# Workloads are written here, or imported from manifests: import "k8s/"
+# \`requests\` and \`limits\` are what Kubernetes is told; \`usage\` is what the program really takes.
+# \`load\` is one replica's share of the traffic, so losing a replica makes the others work harder.
+deployment web {
+  replicas 4
+  requests cpu=1, memory=1Gi
+  limits memory=2Gi
+  traffic demand
+  needs database                         # its requests fail when the database does not answer
+  usage memory=500Mi + 4Mi * load, cpu=100m + 20m * load
+}
+
+statefulSet database {
+  limits cpu=2, memory=4Gi               # limits alone become the requests too: the class is Guaranteed
+  usage memory=3Gi, cpu=200m + 10m * load
+}`;
+
+const USAGE_LESSON = `# What each program really takes. These figures are guesses from the requests: put in your own.
+# \`load\` is one replica's share of the traffic. Memory can follow it too, or a curve:
+#   usage memory=200Mi + 1Mi * load        usage memory=200Mi + leak(10Mi, per: 1h)
+# Or delete the usage lines, which win over measurements, and read what \`kubectl top pods -A --containers\` printed:
+#   measured "top.txt"`;
+
+function opening({ paths, duration, warmup, pool }: Starter): string {
+  const imports = paths.map((path) => `import ${quoted(path)}`).join("\n");
+  return `# A podfall scenario. Save it${paths.length > 0 ? " in the folder where you ran `podfall init`," : ""} as cluster.pf, say, and then:
+#   podfall run cluster.pf
+#   podfall size cluster.pf --min workers=1..${Math.max(30, 2 * pool.workers)}
+
+scenario "My cluster" {
+  duration ${duration}
+  warmup ${warmup}                             # pods start before time 0, and nothing in it is counted
+}${paths.length > 0 ? `\n\n# Paths are relative to this file.\n${imports}` : ""}`;
+}
+
+function nodes({ poolName, pool }: Starter): string {
+  return `# A param is a number that --set, sweep and size can replace.
+param workers = ${pool.workers}
+
+node ${poolName} {
+  count workers
+${pool.lines.map((line) => `  ${line}\n`).join("")}  cost 0.17                              # a node, an hour
+}`;
+}
+
+const TRAFFIC = `# Requests a second. To replay your own: curve demand = trace("traffic.csv", column: "rps")
+# Multiply by noise(5%) to make each seed differ.
+param peak-traffic = ${PEAK_TRAFFIC}
+curve demand = wave(peak-traffic / 5, peak-traffic, period: 24h, peak: 13h)`;
+
+function ending({ claims, poolName }: Starter): string {
+  const lines = claims.map(({ text, obstacle }) => (obstacle ? `# expect ${text}    # ${obstacle}` : `expect ${text}`));
+  return `# What must hold. \`run\` exits 1 if one fails, and \`size\` finds the fewest workers that keep them all.
+${lines.join("\n")}
+
+# Each case runs the scenario again with something added. Take the # off these to try a bad day:
+# case "an ordinary day" { }
+# case "a node is lost" { at 30m fail node busiest ${poolName} for 20m }
+# case "twice the traffic" { set peak-traffic = ${2 * PEAK_TRAFFIC} }`;
+}
+
+export function starterText(starter: Starter): string {
+  const { subjects } = starter;
+  const workloads = subjects.length > 0 ? [USAGE_LESSON, ...subjects.map(usagePatch)].join("\n") : EXAMPLES;
+  return `${[opening(starter), nodes(starter), TRAFFIC, workloads, ending(starter)].join("\n\n")}\n`;
+}

@@ -1,0 +1,58 @@
+import { withApiDefaults } from "../../rules/admission/defaults.js";
+import type { PodSpec } from "../../scenario/objects/pod.js";
+import type { WorkloadSpec } from "../../scenario/objects/workload.js";
+import type { Plan } from "../../scenario/plan.js";
+import { admittedPods, checkPlan } from "../check/check.js";
+import { firstPodCount } from "../check/first-pods.js";
+import { word } from "./wording.js";
+
+/** An imported workload, as the starter scenario speaks of it. */
+export interface Subject {
+  readonly workload: WorkloadSpec;
+  /** With the requests and limits that admission gives it. */
+  readonly pod: PodSpec;
+  readonly isAdmitted: boolean;
+  /** How many pods it starts with; 1 for a DaemonSet. */
+  readonly count: number;
+  readonly ref: string;
+  /** A workload of another kind has the same name, so only a statement that gives the kind can mean it. */
+  readonly isAmbiguous: boolean;
+  readonly servesTraffic: boolean;
+}
+
+function countsBy(
+  workloads: readonly WorkloadSpec[],
+  keyOf: (workload: WorkloadSpec) => string,
+): (workload: WorkloadSpec) => number {
+  const counts = new Map<string, number>();
+  for (const key of workloads.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return (workload) => counts.get(keyOf(workload)) ?? 0;
+}
+
+export function isReplicated({ kind, replicas }: WorkloadSpec): boolean {
+  return (kind === "Deployment" || kind === "StatefulSet") && replicas > 0;
+}
+
+/** The cluster's own services get no made-up traffic. Without any Deployment, one pod shows how it is written. */
+function servers(workloads: readonly WorkloadSpec[]): Set<WorkloadSpec> {
+  const lasting = workloads.filter(({ template, replicas }) => template.restartPolicy === "Always" && replicas > 0);
+  const own = lasting.filter(({ namespace }) => !namespace.startsWith("kube-"));
+  return new Set(own.some(isReplicated) ? own.filter(isReplicated) : [...own, ...lasting].slice(0, 1));
+}
+
+export function subjectsOf(plan: Plan): Subject[] {
+  const { workloads } = plan;
+  const admitted = admittedPods(checkPlan(plan).verdicts);
+  const fullName = ({ namespace, name }: WorkloadSpec): string => `${namespace}/${name}`;
+  const [sameName, sameFullName] = [countsBy(workloads, ({ name }) => name), countsBy(workloads, fullName)];
+  const serving = servers(workloads);
+  return workloads.map((workload) => ({
+    workload,
+    pod: admitted.get(workload)?.spec ?? withApiDefaults(workload.template),
+    isAdmitted: admitted.has(workload),
+    count: firstPodCount(workload, () => 1),
+    ref: word(workload.namespace === "default" && sameName(workload) === 1 ? workload.name : fullName(workload)),
+    isAmbiguous: sameFullName(workload) > 1,
+    servesTraffic: serving.has(workload),
+  }));
+}

@@ -1,0 +1,31 @@
+// Spells names and amounts as the scenario language wants them.
+import type { WorkloadKind } from "../../scenario/objects/workload.js";
+import { formatBytes } from "../../units/quantity.js";
+
+const PLAIN_NAME = /^[A-Za-z][\w./-]*$/;
+const READ_AS_SYNTAX = /^(and|or|not|always|at|from|to|contains|none|load|request|limit)$/;
+const MEBIBYTE = 2 ** 20;
+
+/** Control characters are escaped, so that a name can neither end the line nor drive a terminal. */
+export function quoted(text: string): string {
+  const hex = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(text).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, hex);
+}
+
+export function word(name: string): string {
+  return PLAIN_NAME.test(name) && !READ_AS_SYNTAX.test(name) ? name : quoted(name);
+}
+
+export function kindWord(kind: WorkloadKind): string {
+  return kind[0].toLowerCase() + kind.slice(1);
+}
+
+/** Rounded down to a figure that is easy to read. */
+export function bytesText(bytes: number): string {
+  const unit = bytes >= 4 * MEBIBYTE ? MEBIBYTE : 1024;
+  return formatBytes(Math.floor(bytes / unit) * unit);
+}
+
+export function cpuText(millis: number): string {
+  return `${Number(millis.toFixed(4))}m`;
+}
