@@ -1,0 +1,48 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { Report } from "../../diagnostics/report.js";
+import type { Setting } from "../../scenario/plan.js";
+import type { Statement } from "../../scenario/syntax.js";
+import { ScenarioParser } from "./parser.js";
+import { Scanner } from "./scanner.js";
+
+let sharedParser: ScenarioParser | undefined;
+
+/** Everything in the text that `rule` can read. Mistakes go to the report, and the statements round them are kept. */
+function parseAll<Result>(
+  text: string,
+  file: string,
+  report: Report,
+  rule: (parser: ScenarioParser) => Result,
+): Result[] {
+  sharedParser ??= new ScenarioParser();
+  const parser = sharedParser;
+  const scanner = new Scanner(text, file);
+  const results: Result[] = [];
+  parser.report = report;
+  while (!report.isFull) {
+    const tokens = report.attempt(() => scanner.nextStatement()) ?? [];
+    if (tokens.length === 0) break;
+    parser.input = tokens;
+    const result = report.attempt(() => rule(parser));
+    for (const error of parser.errors) parser.reportSyntax(error);
+    if (result !== undefined) results.push(result);
+  }
+  return results;
+}
+
+export function parseStatements(text: string, file: string, report: Report): Statement[] {
+  return parseAll(text, file, report, (parser) => parser.line());
+}
+
+/** Parses the text values of `--set` or of the library's `params`. */
+export function parseSettings(values: Readonly<Record<string, string | number>>): Record<string, Setting | number> {
+  const report = new Report();
+  const settings = Object.entries(values).map(([name, text]) => {
+    if (typeof text === "number") return [name, text];
+    const expressions = parseAll(String(text), `--set ${name}`, report, (parser) => parser.setting());
+    report.throwIfErrors();
+    if (expressions.length !== 1) fail("usage", `The value for param "${name}" must be one expression.`);
+    return [name, { text, expression: expressions[0] }];
+  });
+  return Object.fromEntries(settings);
+}

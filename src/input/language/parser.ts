@@ -1,0 +1,254 @@
+import { tokenMatcher } from "chevrotain";
+import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import {
+  type ActionSyntax,
+  type Block,
+  type Expression,
+  type NodeChoice,
+  OBJECT_WORDS,
+  type ObjectWord,
+  type Reference,
+  type Statement,
+  type Timing,
+} from "../../scenario/syntax.js";
+import { BlockParser } from "./block-parser.js";
+import type { Rule } from "./expression-parser.js";
+import { spanOf, touches } from "./scanner.js";
+import { End, Name } from "./tokens.js";
+
+export const STATEMENT_WORDS = [
+  ...["scenario", "import", "measured", "param", "curve", "set", "kubelet", "scheduler"],
+  ...[...OBJECT_WORDS, "patch", "omit", "at", "expect", "case"],
+];
+type Failure = Extract<ActionSyntax, { duration?: Expression; node: NodeChoice } | { verb: "failZone" }>;
+
+const NO_BLOCK: Block = { properties: [], parts: [] };
+
+/** The grammar of statements. */
+export class ScenarioParser extends BlockParser {
+  constructor() {
+    super();
+    this.performSelfAnalysis();
+  }
+
+  /** The scanner hands over one of these at a time. */
+  readonly line: Rule<Statement> = this.RULE("line", (): Statement => {
+    const statement = this.SUBRULE(this.statement);
+    this.CONSUME(End);
+    return statement;
+  });
+
+  /** The value after `--set name=`. */
+  readonly setting: Rule<Expression> = this.RULE("setting", (): Expression => {
+    const value = this.value(this.sum);
+    this.CONSUME(End);
+    return value;
+  });
+
+  readonly statement: Rule<Statement> = this.RULE("statement", (): Statement => {
+    this.ACTION(() => this.refuseUnknownWord());
+    const rules = [this.scenario, this.import, this.measured, this.definition, this.settings, this.object];
+    rules.push(this.patch, this.omit, this.at, this.expect, this.case);
+    return this.OR({ DEF: rules.map((rule) => ({ ALT: () => this.SUBRULE(rule) })), ERR_MSG: "a statement" });
+  });
+
+  private refuseUnknownWord(): void {
+    const next = this.LA(1);
+    if (!tokenMatcher(next, Name) || STATEMENT_WORDS.includes(next.image)) return;
+    const isYaml = this.LA(2).image === ":";
+    const suggestion = isYaml
+      ? 'If this is a manifest, name the file .yaml, or import "it".'
+      : suggest(next.image, STATEMENT_WORDS);
+    fail("unknown-word", `No statement begins with "${next.image}".`, spanOf(next), suggestion);
+  }
+
+  private begin(word: string): Span {
+    return spanOf(this.take(word));
+  }
+
+  private optionalBlock(): Block {
+    return this.OPTION9(() => this.SUBRULE(this.block)) ?? NO_BLOCK;
+  }
+
+  readonly scenario: Rule<Statement> = this.RULE(
+    "scenario",
+    (): Statement => ({
+      type: "scenario",
+      span: this.begin("scenario"),
+      title: this.OPTION(() => this.SUBRULE(this.name))?.text,
+      body: this.optionalBlock(),
+    }),
+  );
+
+  readonly import: Rule<Statement> = this.RULE(
+    "import",
+    (): Statement => ({
+      type: "import",
+      span: this.begin("import"),
+      path: this.quoted(),
+    }),
+  );
+
+  readonly measured: Rule<Statement> = this.RULE(
+    "measured",
+    (): Statement => ({
+      type: "measured",
+      span: this.begin("measured"),
+      path: this.quoted(),
+      body: this.optionalBlock(),
+    }),
+  );
+
+  readonly definition: Rule<Statement> = this.RULE("definition", (): Statement => {
+    const word = this.oneOf(["param", "curve", "set"]);
+    const name = this.SUBRULE(this.name);
+    this.take("=");
+    return { type: word.image as "param" | "curve" | "set", span: spanOf(word), name, value: this.value(this.sum) };
+  });
+
+  readonly settings: Rule<Statement> = this.RULE("settings", (): Statement => {
+    const word = this.oneOf(["kubelet", "scheduler"]);
+    return { type: word.image as "kubelet" | "scheduler", span: spanOf(word), body: this.SUBRULE(this.block) };
+  });
+
+  readonly kind: Rule<ObjectWord> = this.RULE("kind", (): ObjectWord => this.oneOf(OBJECT_WORDS).image as ObjectWord);
+
+  readonly object: Rule<Statement> = this.RULE("object", (): Statement => {
+    const [kind, name] = [this.SUBRULE(this.kind), this.SUBRULE(this.name)];
+    return { type: "object", span: name.span, kind, name, body: this.optionalBlock() };
+  });
+
+  /** In `scale node to 3` and `omit pod`, the word is a workload's name. */
+  readonly reference: Rule<Reference> = this.RULE(
+    "reference",
+    (): Reference => ({
+      kind: this.OPTION({
+        GATE: () => this.isNameAt(2) && (this.LA(2).image !== "to" || this.LA(3).image === "to"),
+        DEF: () => this.SUBRULE(this.kind),
+      }),
+      name: this.SUBRULE(this.name),
+    }),
+  );
+
+  readonly patch: Rule<Statement & { type: "patch" }> = this.RULE("patch", (): Statement & { type: "patch" } => ({
+    type: "patch",
+    span: this.begin("patch"),
+    target: this.SUBRULE(this.reference),
+    body: this.SUBRULE(this.block),
+  }));
+
+  readonly omit: Rule<Statement> = this.RULE(
+    "omit",
+    (): Statement => ({
+      type: "omit",
+      span: this.begin("omit"),
+      target: this.SUBRULE(this.reference),
+    }),
+  );
+
+  readonly at: Rule<Statement> = this.RULE(
+    "at",
+    (): Statement => ({
+      type: "action",
+      span: this.begin("at"),
+      at: this.value(this.atom),
+      action: this.SUBRULE(this.action),
+    }),
+  );
+
+  readonly action: Rule<ActionSyntax> = this.RULE(
+    "action",
+    (): ActionSyntax =>
+      this.OR<ActionSyntax>({
+        DEF: [
+          { ALT: () => this.SUBRULE(this.scaling) },
+          { ALT: () => this.SUBRULE(this.failure) },
+          {
+            GATE: () => this.LA(1).image !== "delete" || (this.LA(2).image === "node" && this.isNameAt(3)),
+            ALT: () => this.SUBRULE(this.nodeAction),
+          },
+          {
+            ALT: () => ({
+              verb: this.oneOf(["restart", "delete"]).image as "restart",
+              target: this.SUBRULE(this.reference),
+            }),
+          },
+          { ALT: () => ({ ...this.SUBRULE(this.patch), verb: "patch" }) },
+        ],
+        ERR_MSG: 'an action: "scale", "restart", "delete", "patch", "fail", "drain", "cordon" or "uncordon"',
+      }),
+  );
+
+  readonly scaling: Rule<ActionSyntax> = this.RULE("scaling", (): ActionSyntax => {
+    this.take("scale");
+    const target = this.SUBRULE(this.reference);
+    this.take("to");
+    return { verb: "scale", target, count: this.value(this.sum) };
+  });
+
+  readonly failure: Rule<ActionSyntax> = this.RULE("failure", (): ActionSyntax => {
+    this.take("fail");
+    const zone = (): Failure => {
+      this.take("zone");
+      return { verb: "failZone", zone: this.SUBRULE(this.label) };
+    };
+    const node = (): Failure => ({ verb: "failNode", node: this.SUBRULE(this.chosenNode) });
+    const failure = this.OR({ DEF: [{ ALT: node }, { ALT: zone }], ERR_MSG: '"node" or "zone"' });
+    const duration = this.OPTION(() => {
+      this.take("for");
+      return this.value(this.sum);
+    });
+    return { ...failure, duration };
+  });
+
+  readonly nodeAction: Rule<ActionSyntax> = this.RULE("nodeAction", (): ActionSyntax => {
+    const { image } = this.oneOf(["drain", "cordon", "uncordon", "delete"]);
+    return { verb: image === "delete" ? "deleteNode" : (image as "drain"), node: this.SUBRULE(this.chosenNode) };
+  });
+
+  readonly chosenNode: Rule<NodeChoice> = this.RULE("chosenNode", (): NodeChoice => {
+    this.take("node");
+    const by = this.OPTION({
+      GATE: () => this.isNameAt(2) && this.LA(2).image !== "for",
+      DEF: () => this.oneOf(["busiest", "of"]).image as "busiest" | "of",
+    });
+    return { by: by ?? "name", name: this.SUBRULE(this.name) };
+  });
+
+  readonly expect: Rule<Statement> = this.RULE("expect", (): Statement => {
+    const span = this.begin("expect");
+    const text = this.ACTION(() => this.restOfStatement());
+    const timing = this.OPTION(() => this.SUBRULE(this.timing)) ?? { type: "end" };
+    const condition = this.value(this.condition);
+    return { type: "expect", span, timing, condition, text };
+  });
+
+  readonly timing: Rule<Timing> = this.RULE("timing", (): Timing => {
+    const instantAfter = (word: string, index: number): Expression => {
+      this.take(word);
+      return this.value(this.atom, index);
+    };
+    return this.OR<Timing>([
+      { ALT: () => ({ type: this.take("always").image as "always" }) },
+      { ALT: () => ({ type: "at", at: instantAfter("at", 0) }) },
+      { ALT: () => ({ type: "span", from: instantAfter("from", 1), to: instantAfter("to", 2) }) },
+    ]);
+  });
+
+  readonly case: Rule<Statement> = this.RULE("case", (): Statement => {
+    const [span, name] = [this.begin("case"), this.SUBRULE(this.name)];
+    const statements: Statement[] = [];
+    this.lines(() => statements.push(this.SUBRULE(this.statement)));
+    return { type: "case", span, name, statements };
+  });
+
+  /** As written, but on one line and without comments. */
+  private restOfStatement(): string {
+    let text = "";
+    for (let ahead = 1; this.LA(ahead).tokenType !== End && !/^}?$/.test(this.LA(ahead).image); ahead++) {
+      text += `${ahead === 1 || touches(this.LA(ahead - 1), this.LA(ahead)) ? "" : " "}${this.LA(ahead).image}`;
+    }
+    return text;
+  }
+}

@@ -1,0 +1,111 @@
+import { createTokenInstance, type IToken, type TokenType } from "chevrotain";
+import type { Span } from "../../diagnostics/diagnostic.js";
+import { checkLimit, exceedLimit, LIMITS } from "../../diagnostics/limits.js";
+import { End, LITERALS, Name, Numeral, PATTERNS, Stray, Text } from "./tokens.js";
+
+const LEXEME = new RegExp(
+  `(\\r\\n?|\\n)|([^\\S\\r\\n]+|${PATTERNS.comment})|(${PATTERNS.name})|(${PATTERNS.number})|(${PATTERNS.string})|[=!<>]=|[^]`,
+  "uy",
+);
+const CONTINUES = new Set([",", "=", "+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">="]);
+const CONTINUES_CLAIM = new Set(["and", "or", "not", "contains"]);
+/** These begin a statement, so an open bracket before them was never closed. */
+const NEW_STATEMENT = /[^\S\r\n]*(?:expect|param|curve|set|usage|requests|limits) +[\p{L}\d]/uy;
+/** No expression within the limit on terms has this many tokens, so the scanner can stop before memory runs out. */
+const MOST_TOKENS_IN_EXPRESSION = 50 * LIMITS.terms.most;
+
+/** Cuts text into tokens and decides where statements end. It works a statement at a time, to bound its memory. */
+export class Scanner {
+  private offset = 0;
+  private line = 1;
+  private lineStart = 0;
+  private excerpt: string | undefined;
+  private braces = 0;
+  private brackets = 0;
+  private expressionTokens = 0;
+  private isInClaim = false;
+
+  constructor(
+    readonly text: string,
+    private readonly file: string,
+  ) {}
+
+  /** The tokens of the next top-level statement, closed by `End`; none when the text is used up. */
+  nextStatement(): IToken[] {
+    const tokens: IToken[] = [];
+    for (let token = this.next(); token !== undefined; token = this.next()) {
+      const last = tokens.at(-1);
+      if (token.tokenType !== End) this.take(token, tokens);
+      else if (last !== undefined && this.endsStatement(token, last)) {
+        this.brackets = this.expressionTokens = 0;
+        tokens.push(token);
+        if (this.braces === 0) return tokens;
+      }
+    }
+    if (tokens.length > 0) tokens.push(this.token(End, "", this.text.length));
+    return tokens;
+  }
+
+  private take(token: IToken, tokens: IToken[]): void {
+    const { image } = token;
+    const last = tokens.at(-1);
+    if (last === undefined || last.tokenType === End || last.image === "{") this.isInClaim = image === "expect";
+    if (image === "{" || image === "}") {
+      this.braces = Math.max(0, this.braces + (image === "{" ? 1 : -1));
+      this.brackets = 0;
+    } else if (image === "(" || image === "[") this.brackets++;
+    else if (image === ")" || image === "]") this.brackets = Math.max(0, this.brackets - 1);
+    else if (image === "," && this.brackets === 0) this.expressionTokens = 0;
+    checkLimit("nesting", Math.max(this.braces, this.brackets), spanOf(token));
+    if (++this.expressionTokens > MOST_TOKENS_IN_EXPRESSION) exceedLimit("terms", spanOf(token));
+    tokens.push(token);
+  }
+
+  private endsStatement(end: IToken, last: IToken): boolean {
+    if (last.tokenType === End) return false;
+    if (end.image === ";") return true;
+    if (this.brackets > 0 || CONTINUES.has(last.image)) return this.isAhead(NEW_STATEMENT);
+    return !(this.isInClaim && CONTINUES_CLAIM.has(last.image)) && !this.isAhead(/[^\S\r\n]*\{/y);
+  }
+
+  private isAhead(pattern: RegExp): boolean {
+    pattern.lastIndex = this.offset;
+    return pattern.test(this.text);
+  }
+
+  private next(): IToken | undefined {
+    while (this.offset < this.text.length) {
+      LEXEME.lastIndex = this.offset;
+      const [image, lineEnd, blank, name, number, string] = LEXEME.exec(this.text) ?? [this.text[this.offset]];
+      const start = this.offset;
+      this.offset += image.length;
+      if (blank) continue;
+      const other = name ? Name : number ? Numeral : string ? Text : lineEnd || image === ";" ? End : Stray;
+      const token = this.token(LITERALS.get(image) ?? other, image, start);
+      if (lineEnd) [this.line, this.lineStart, this.excerpt] = [this.line + 1, this.offset, undefined];
+      return token;
+    }
+    return undefined;
+  }
+
+  private token(type: TokenType, image: string, start: number): IToken {
+    const { file, line, lineStart, text } = this;
+    if (this.excerpt === undefined) {
+      const rest = /[^\r\n]*/y;
+      rest.lastIndex = lineStart;
+      this.excerpt = rest.exec(text)?.[0];
+    }
+    const column = start - lineStart + 1;
+    const token = createTokenInstance(type, image, start, start + image.length, line, line, column, column);
+    token.payload = { file, line, column, length: image.length, excerpt: this.excerpt } satisfies Span;
+    return token;
+  }
+}
+
+export function spanOf(token: IToken): Span {
+  return token.payload as Span;
+}
+
+export function touches(before: IToken, after: IToken): boolean {
+  return before.endOffset === after.startOffset;
+}

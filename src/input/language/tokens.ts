@@ -1,0 +1,43 @@
+import { createToken, Lexer, type TokenType } from "chevrotain";
+import { OBJECT_WORDS } from "../../scenario/syntax.js";
+
+function token(name: string, label: string, categories: TokenType[] = []): TokenType {
+  return createToken({ name, label, categories, pattern: Lexer.NA });
+}
+
+/** Every keyword is a name too: position decides what a word means. */
+export const Name = token("Name", "name");
+export const Numeral = token("Numeral", "number");
+export const Text = token("Text", "string");
+export const End = token("End", "end");
+/** A character that the language has no use for. The parser reports it where it stands. */
+export const Stray = token("Stray", "stray");
+
+const KEYWORDS = [
+  ...OBJECT_WORDS,
+  ...["scenario", "import", "measured", "param", "curve", "set", "kubelet", "scheduler", "patch", "omit", "case"],
+  ...["container", "initContainer", "sidecar", "emptyDir", "limitRange", "none"],
+  ...["at", "scale", "restart", "delete", "fail", "drain", "cordon", "uncordon", "zone", "busiest", "of", "for"],
+  ...["expect", "always", "from", "to", "and", "or", "not", "contains"],
+];
+const MARKS = ["{", "}", "(", ")", "[", "]", ",", ":", "=", "+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">="];
+
+export const LITERALS: ReadonlyMap<string, TokenType> = new Map([
+  ...KEYWORDS.map((word) => [word, token(`Word_${word}`, `"${word}"`, [Name])] as const),
+  ...MARKS.map((mark, index) => [mark, token(`Mark${index}`, `"${mark}"`)] as const),
+]);
+
+export const VOCABULARY: TokenType[] = [Name, Numeral, Text, End, Stray, ...LITERALS.values()];
+
+/** The token for a keyword or a mark. */
+export function literal(text: string): TokenType {
+  return LITERALS.get(text) ?? Stray;
+}
+
+/** These are shared with the editor's highlighting. */
+export const PATTERNS = {
+  comment: String.raw`#[^\r\n]*`,
+  name: String.raw`\p{L}[\p{L}\p{M}\p{N}_./-]*`,
+  number: String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE][+-]\d+)?[\w.%]*`,
+  string: String.raw`"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"`,
+};

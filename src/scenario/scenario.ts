@@ -1,0 +1,33 @@
+import type { Diagnostic, Span } from "../diagnostics/diagnostic.js";
+import type { Calendar } from "../units/calendar.js";
+import type { Measurement, Trace } from "./measurements/series.js";
+import type { ImportedObject } from "./objects/imported.js";
+import type { Block, Statement } from "./syntax.js";
+
+/** A statement whose files have been read. */
+export type Declaration =
+  | Exclude<Statement, { readonly type: "scenario" | "import" | "measured" | "case" }>
+  | { readonly type: "imported"; readonly objects: readonly ImportedObject[] }
+  | { readonly type: "measured"; readonly span: Span; readonly measurement: Measurement; readonly body: Block };
+
+export interface Case {
+  readonly name: string;
+  /** They follow the scenario's own. */
+  readonly declarations: readonly Declaration[];
+}
+
+/** A scenario with all its files read. Plain, immutable data: a sweep parses once and sends it to its workers. */
+export interface Scenario {
+  readonly title: string;
+  /** The `.pf` file, or else the first manifest. */
+  readonly file: string;
+  /** The `scenario` block. */
+  readonly settings: Block;
+  readonly timeZone: string;
+  readonly calendar?: Calendar;
+  readonly declarations: readonly Declaration[];
+  readonly cases: readonly Case[];
+  /** By the place of the `trace(…)` that asks for it. */
+  readonly traces: ReadonlyMap<string, Trace>;
+  readonly warnings: readonly Diagnostic[];
+}

@@ -1,0 +1,133 @@
+// What a scenario file says, as written: expressions are not yet evaluated and names not yet resolved.
+import type { Span } from "../diagnostics/diagnostic.js";
+
+export interface Word {
+  readonly text: string;
+  readonly span: Span;
+}
+
+export type Arithmetic = "+" | "-" | "*" | "/";
+export type Comparison = "==" | "!=" | "<" | "<=" | ">" | ">=" | "contains";
+
+export interface Argument {
+  /** Before a colon: an argument's name, or a point's time. */
+  readonly label?: Expression;
+  readonly value: Expression;
+}
+
+export interface Call {
+  readonly type: "call";
+  readonly name: string;
+  readonly args: readonly Argument[];
+  readonly span: Span;
+}
+
+export interface Binary {
+  readonly type: "binary";
+  readonly operator: Arithmetic | Comparison | "and" | "or";
+  readonly left: Expression;
+  readonly right: Expression;
+  /** Of the operator. */
+  readonly span: Span;
+}
+
+export type Expression =
+  | ({ readonly type: "number" } & Word)
+  | ({ readonly type: "string" } & Word)
+  | ({ readonly type: "name" } & Word)
+  /** A number given by a program: in base units, so seconds where a time is expected. */
+  | { readonly type: "given"; readonly value: number; readonly span: Span }
+  | Call
+  | Binary
+  | { readonly type: "list"; readonly items: readonly Expression[]; readonly span: Span }
+  | { readonly type: "negate" | "not"; readonly operand: Expression; readonly span: Span };
+
+/** One of a property's comma-separated values: `3`, `cpu=2` or `memory.available<100Mi`. */
+export interface Entry {
+  readonly key?: Word;
+  readonly isBelow?: boolean;
+  readonly value: Expression;
+}
+
+export interface Property {
+  readonly word: Word;
+  readonly entries: readonly Entry[];
+}
+
+/** A block within a block, such as `container app { … }`. Without a body it is `container app none`. */
+export interface Part {
+  readonly word: Word;
+  readonly name?: Word;
+  readonly body?: Block;
+}
+
+export interface Block {
+  readonly properties: readonly Property[];
+  readonly parts: readonly Part[];
+}
+
+export const WORKLOAD_WORDS = ["pod", "deployment", "statefulSet", "daemonSet", "job", "cronJob"] as const;
+export const OBJECT_WORDS = [...WORKLOAD_WORDS, "pvc", "node", "namespace", "priorityClass"] as const;
+export type ObjectWord = (typeof OBJECT_WORDS)[number];
+
+export interface Reference {
+  readonly kind?: ObjectWord;
+  readonly name: Word;
+}
+
+export interface NodeChoice {
+  readonly by: "name" | "busiest" | "of";
+  readonly name: Word;
+}
+
+export type ActionSyntax =
+  | { readonly verb: "scale"; readonly target: Reference; readonly count: Expression }
+  | { readonly verb: "restart" | "delete"; readonly target: Reference }
+  | { readonly verb: "patch"; readonly target: Reference; readonly body: Block }
+  | { readonly verb: "failZone"; readonly zone: Word; readonly duration?: Expression }
+  | {
+      readonly verb: "failNode" | "drain" | "cordon" | "uncordon" | "deleteNode";
+      readonly node: NodeChoice;
+      readonly duration?: Expression;
+    };
+
+export type Timing =
+  | { readonly type: "end" | "always" }
+  | { readonly type: "at"; readonly at: Expression }
+  | { readonly type: "span"; readonly from: Expression; readonly to: Expression };
+
+export type Statement = { readonly span: Span } & (
+  | { readonly type: "scenario"; readonly title?: string; readonly body: Block }
+  | { readonly type: "import"; readonly path: Word }
+  | { readonly type: "measured"; readonly path: Word; readonly body: Block }
+  | { readonly type: "param" | "curve" | "set"; readonly name: Word; readonly value: Expression }
+  | { readonly type: "kubelet" | "scheduler"; readonly body: Block }
+  | { readonly type: "object"; readonly kind: ObjectWord; readonly name: Word; readonly body: Block }
+  | { readonly type: "patch"; readonly target: Reference; readonly body: Block }
+  | { readonly type: "omit"; readonly target: Reference }
+  | { readonly type: "action"; readonly at: Expression; readonly action: ActionSyntax }
+  | { readonly type: "expect"; readonly timing: Timing; readonly condition: Expression; readonly text: string }
+  | { readonly type: "case"; readonly name: Word; readonly statements: readonly Statement[] }
+);
+
+export type StatementOf<Type extends Statement["type"]> = Statement & { readonly type: Type };
+
+export function operandsOf(expression: Expression): readonly Expression[] {
+  switch (expression.type) {
+    case "binary":
+      return [expression.left, expression.right];
+    case "call":
+      return expression.args.flatMap(({ label, value }) => (label ? [label, value] : [value]));
+    case "list":
+      return expression.items;
+    case "negate":
+    case "not":
+      return [expression.operand];
+    default:
+      return [];
+  }
+}
+
+export function isNone(expression: Expression): boolean {
+  return expression.type === "name" && expression.text === "none";
+}
