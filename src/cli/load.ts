@@ -1,5 +1,6 @@
 import { Report } from "../diagnostics/report.js";
 import { hostFiles } from "../host/files.js";
+import { parseSettings } from "../input/language/parse.js";
 import { link } from "../input/link.js";
 import { bind, caseNames } from "../scenario/bind/bind.js";
 import type { Bindings, Plan } from "../scenario/plan.js";
@@ -9,7 +10,7 @@ import { printDiagnostics } from "./console.js";
 import type { SimulationOptions } from "./options.js";
 
 export function bindingsOf(options: SimulationOptions): Bindings {
-  return { case: options.case, seed: options.seed, params: options.set, durationMs: options.duration };
+  return { case: options.case, seed: options.seed, params: parseSettings(options.set), durationMs: options.duration };
 }
 
 /** Binds every case that will run before any does, so that a mistake in the last one costs no time and no results. */

@@ -5,6 +5,7 @@ import type { Expectation } from "./expectations/expectation.js";
 import type { PoolSpec } from "./objects/node.js";
 import type { BudgetSpec, ClaimSpec, NamespaceSpec, PriorityClassSpec, ServiceSpec } from "./objects/policy.js";
 import type { WorkloadSpec } from "./objects/workload.js";
+import type { Expression } from "./syntax.js";
 
 export type Scoring = "LeastAllocated" | "MostAllocated";
 
@@ -53,11 +54,17 @@ export interface Plan {
   readonly warnings: readonly Diagnostic[];
 }
 
+/** A `--set` value, already parsed. */
+export interface Setting {
+  readonly text: string;
+  readonly expression: Expression;
+}
+
 /** What picks one plan out of a scenario. */
 export interface Bindings {
   readonly case?: string;
   readonly seed?: number;
-  /** Text is an expression, as after `--set`. A number is in base units, so seconds where a time is expected. */
-  readonly params?: Readonly<Record<string, string | number>>;
+  /** Text is one literal, such as `256Mi`. A number is in base units, so seconds where a time is expected. */
+  readonly params?: Readonly<Record<string, string | number | Setting>>;
   readonly durationMs?: number;
 }

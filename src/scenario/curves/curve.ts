@@ -1,3 +1,4 @@
+import type { Span } from "../../diagnostics/diagnostic.js";
 import type { RandomKey } from "../../engine/chance.js";
 
 export type CurveClock = "scenario" | "container";
@@ -12,6 +13,8 @@ export interface PointsCurve {
   readonly timesMs: readonly number[];
   readonly values: readonly number[];
   readonly holds: boolean;
+  /** For a trace, which must not run out: how long it lasts, and where it was asked for. */
+  readonly source?: { readonly lengthMs: number; readonly span: Span };
 }
 
 export interface WaveCurve {
@@ -43,14 +46,16 @@ export type Curve =
   | NoiseCurve
   | { readonly type: "leak"; readonly clock: CurveClock; readonly amount: number; readonly perMs: number }
   | { readonly type: "repeat"; readonly curve: Curve; readonly everyMs: number }
-  | { readonly type: "shift"; readonly curve: Curve; readonly byMs: number }
+  /** `by` is in milliseconds, and is a curve only so that each container can draw its own. */
+  | { readonly type: "shift"; readonly curve: Curve; readonly by: Curve }
+  /** Points whose times each container draws. */
+  | (Omit<PointsCurve, "type" | "timesMs"> & { readonly type: "drawnPoints"; readonly times: readonly Curve[] })
   | { readonly type: "combine"; readonly operator: Operator; readonly left: Curve; readonly right: Curve }
-  /** Drawn once for each container. */
+  /** A `standardDraw`, made once for each container. */
   | {
       readonly type: "draw";
       readonly distribution: Distribution;
-      readonly a: number;
-      readonly b: number;
+      readonly sigma: number;
       readonly salt: number;
     }
   /** A workload's total divided among its ready replicas, and 0 for one that is not ready. */
@@ -70,5 +75,7 @@ export function combineCurves(operator: Operator, left: Curve, right: Curve): Cu
 export function someCurve(curve: Curve, test: (part: Curve) => boolean): boolean {
   if (test(curve)) return true;
   if (curve.type === "combine") return someCurve(curve.left, test) || someCurve(curve.right, test);
+  if (curve.type === "drawnPoints") return curve.times.some((time) => someCurve(time, test));
+  if (curve.type === "shift" && someCurve(curve.by, test)) return true;
   return "curve" in curve && someCurve(curve.curve, test);
 }

@@ -1,0 +1,88 @@
+// Finds the `trace(…)` calls and `measured` statements, and reads their files.
+import { fail, placeOf, type Span } from "../diagnostics/diagnostic.js";
+import type { Report } from "../diagnostics/report.js";
+import { argumentsOf } from "../scenario/expressions/arguments.js";
+import { FUNCTIONS } from "../scenario/expressions/functions.js";
+import type { Trace } from "../scenario/measurements/series.js";
+import type { Declaration } from "../scenario/scenario.js";
+import {
+  type Block,
+  type Call,
+  type Expression,
+  operandsOf,
+  type Statement,
+  type StatementOf,
+  type Word,
+} from "../scenario/syntax.js";
+import type { Calendar } from "../units/calendar.js";
+import type { Files, SourceFile } from "./files.js";
+import { literalText, textProperty } from "./outline.js";
+
+interface Context {
+  readonly files: Files;
+  readonly report: Report;
+  readonly timeZone: string;
+  readonly calendar?: Calendar;
+}
+
+function valuesIn(block: Block | undefined): Expression[] {
+  if (block === undefined) return [];
+  const own = block.properties.flatMap(({ entries }) => entries.map(({ value }) => value));
+  return [...own, ...block.parts.flatMap(({ body }) => valuesIn(body))];
+}
+
+export function traceCalls(statement: Statement | Declaration): Call[] {
+  const holder = statement.type === "action" ? statement.action : statement;
+  const left = "value" in holder ? [holder.value] : "body" in holder ? valuesIn(holder.body) : [];
+  const calls: Call[] = [];
+  for (let next = left.pop(); next !== undefined; next = left.pop()) {
+    if (next.type === "call" && next.name === "trace") calls.push(next);
+    else left.push(...operandsOf(next));
+  }
+  return calls;
+}
+
+async function readOne(path: Word, { files }: Context): Promise<SourceFile> {
+  const [name, another] = await files.find(path.text, path.span.file, path.span);
+  if (another !== undefined) fail("cannot-read", `"${path.text}" is several files, where one is needed.`, path.span);
+  return files.read(name, "manifestBytes", path.span);
+}
+
+function readContext(span: Span, { timeZone, calendar, report }: Context): Omit<Context, "files"> & { span: Span } {
+  return { span, timeZone, calendar, report };
+}
+
+async function traceOf(call: Call, context: Context): Promise<Trace> {
+  const args = [...argumentsOf(call, FUNCTIONS.trace)].filter(([name]) => name !== "since");
+  const { file, ...options } = Object.fromEntries(args.map(([name, value]) => [name, literalText(value, name).text]));
+  const source = await readOne({ text: file, span: call.args[0].value.span }, context);
+  const { readTrace } = await import("./measurements/trace.js");
+  return readTrace(source, options, readContext(call.span, context));
+}
+
+async function measuredOf({ path, body, span }: StatementOf<"measured">, context: Context): Promise<Declaration> {
+  const names = ["resource", "from", "locale", "encoding", "sheet"];
+  const options = Object.fromEntries(names.map((name) => [name, textProperty(body, name)?.text]));
+  const { readMeasurement } = await import("./measurements/measured.js");
+  const measurement = await readMeasurement(await readOne(path, context), options, readContext(path.span, context));
+  return { type: "measured", span, measurement, body };
+}
+
+/** Adds each trace to `traces`, and returns the declarations with their measurements in place. */
+export async function readData(
+  statements: readonly (Declaration | StatementOf<"measured">)[],
+  traces: Map<string, Trace>,
+  context: Context,
+): Promise<Declaration[]> {
+  const absorb = (error: unknown): undefined => context.report.absorb(error);
+  const declarations: Declaration[] = [];
+  for (const statement of statements) {
+    for (const call of traceCalls(statement)) {
+      const trace = await traceOf(call, context).catch(absorb);
+      if (trace !== undefined) traces.set(placeOf(call.span), trace);
+    }
+    const declaration = "path" in statement ? await measuredOf(statement, context).catch(absorb) : statement;
+    if (declaration !== undefined) declarations.push(declaration);
+  }
+  return declarations;
+}

@@ -1,0 +1,139 @@
+import { fail, type Span } from "../diagnostics/diagnostic.js";
+import { checkLimit } from "../diagnostics/limits.js";
+import { Report } from "../diagnostics/report.js";
+import { reportWordMistakes } from "../scenario/bind/word-mistakes.js";
+import type { Case, Declaration, Scenario } from "../scenario/scenario.js";
+import type { Statement, StatementOf } from "../scenario/syntax.js";
+import { readData, traceCalls } from "./data-files.js";
+import { type Files, type SourceFile, textOf } from "./files.js";
+import { parseStatements } from "./language/parse.js";
+import { type Outline, outlineOf } from "./outline.js";
+
+/** A statement that needs no other file's text, or a manifest that is read but not yet understood. */
+type Loaded =
+  | Exclude<Statement, { readonly type: "scenario" | "import" | "case" }>
+  | { readonly type: "manifest"; readonly file: SourceFile };
+
+const isScenarioFile = (name: string): boolean => /\.pf$/i.test(name);
+
+/** Follows imports in the order written. Each file loads once. */
+class Importer {
+  constructor(
+    private readonly files: Files,
+    private readonly report: Report,
+    readonly seen: Set<string>,
+  ) {}
+
+  async expand(statements: readonly Statement[], chain: readonly string[]): Promise<Loaded[]> {
+    const loaded: Loaded[][] = [];
+    for (const statement of statements) {
+      if (statement.type === "import")
+        loaded.push(await this.importAll(statement.path.text, statement.path.span, chain));
+      else if (statement.type !== "scenario" && statement.type !== "case") loaded.push([statement]);
+    }
+    return loaded.flat();
+  }
+
+  async importAll(pattern: string, span: Span | undefined, chain: readonly string[]): Promise<Loaded[]> {
+    const absorb = (error: unknown): never[] => this.report.absorb(error) ?? [];
+    const names = await this.files.find(pattern, span?.file, span).catch(absorb);
+    const loaded: Loaded[][] = [];
+    for (const name of names) loaded.push(await this.importOne(name, span, chain).catch(absorb));
+    return loaded.flat();
+  }
+
+  private async importOne(name: string, span: Span | undefined, chain: readonly string[]): Promise<Loaded[]> {
+    const identity = await this.files.identify(name);
+    if (chain.includes(identity))
+      fail("cycle", `${name} imports itself, directly or through other files.`, span, "Remove one of the imports.");
+    if (this.seen.has(identity)) return [];
+    this.seen.add(identity);
+    checkLimit("importDepth", chain.length, span);
+    if (!isScenarioFile(name)) return [{ type: "manifest", file: await this.files.read(name, "manifestBytes", span) }];
+    const text = textOf(await this.files.read(name, "scenarioBytes", span));
+    const { statements } = outlineOf(parseStatements(text, name, this.report), name, this.report);
+    return this.expand(
+      statements.filter(({ type }) => type !== "expect"),
+      [...chain, identity],
+    );
+  }
+}
+
+/** Manifests are understood together, since a dumped pod's controller may be in another file. */
+async function withManifests(
+  loaded: readonly Loaded[],
+  report: Report,
+): Promise<(Declaration | StatementOf<"measured">)[]> {
+  const files = loaded.flatMap((each) => (each.type === "manifest" ? [each.file] : []));
+  const objects = files.length === 0 ? [] : (await import("./manifests/read.js")).readManifests(files, report);
+  let next = 0;
+  return loaded.map((each) => (each.type === "manifest" ? { type: "imported", objects: objects[next++] ?? [] } : each));
+}
+
+function finish(
+  outline: Outline,
+  parts: Pick<Scenario, "declarations" | "cases" | "traces">,
+  report: Report,
+): Scenario {
+  const { title, file, settings, timeZone, calendar } = outline;
+  const scenario = { title, file, settings, timeZone, calendar, ...parts, warnings: report.diagnostics };
+  if (report.hasErrors) reportWordMistakes(scenario, report);
+  report.throwIfErrors();
+  return scenario;
+}
+
+/** Reads one `.pf` file, manifests, or both, with everything that they import. */
+export async function link(paths: readonly string[], files: Files): Promise<Scenario> {
+  const report = new Report();
+  const [main, another] = paths.filter(isScenarioFile);
+  if (another !== undefined)
+    fail(
+      "usage",
+      `Only one scenario can be given, not both ${main} and ${another}.`,
+      undefined,
+      'One may import "the other".',
+    );
+  const text = main === undefined ? "" : textOf(await files.read(main, "scenarioBytes"));
+  const outline = outlineOf(parseStatements(text, main, report), main ?? paths[0], report);
+  const chain = [main === undefined ? "" : await files.identify(main)];
+  const importer = new Importer(files, report, new Set(chain));
+  const own: Loaded[][] = [];
+  for (const path of paths)
+    own.push(
+      await (path === main ? importer.expand(outline.statements, chain) : importer.importAll(path, undefined, chain)),
+    );
+  const traces = new Map();
+  const complete = async (loaded: readonly Loaded[]): Promise<Declaration[]> =>
+    readData(await withManifests(loaded, report), traces, { ...outline, files, report });
+  const declarations = await complete(own.flat());
+  const cases: Case[] = [];
+  for (const { name, statements } of outline.cases) {
+    const loaded = await new Importer(files, report, new Set(importer.seen)).expand(statements, chain);
+    cases.push({ name: name.text, declarations: await complete(loaded) });
+  }
+  return finish(outline, { declarations, cases, traces }, report);
+}
+
+/** For text that stands alone. */
+export function linkText(text: string, file: string = "scenario.pf"): Scenario {
+  const report = new Report();
+  checkLimit("scenarioBytes", text.length, { file, line: 1, column: 1 });
+  const outline = outlineOf(parseStatements(text, file, report), file, report);
+  const refuse = (span: Span): never[] => {
+    report.error(
+      "cannot-read",
+      "A scenario given as text cannot read files.",
+      span,
+      "Save it, and use loadScenario(path).",
+    );
+    return [];
+  };
+  const declare = (statements: readonly Statement[]): Declaration[] =>
+    statements.flatMap((statement) => {
+      for (const call of traceCalls(statement)) refuse(call.span);
+      if (statement.type === "import" || statement.type === "measured") return refuse(statement.span);
+      return statement.type === "scenario" || statement.type === "case" ? [] : [statement];
+    });
+  const cases = outline.cases.map(({ name, statements }) => ({ name: name.text, declarations: declare(statements) }));
+  return finish(outline, { declarations: declare(outline.statements), cases, traces: new Map() }, report);
+}

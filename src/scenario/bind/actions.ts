@@ -1,0 +1,173 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import { formatDuration } from "../../units/duration.js";
+import type { Action, ActionBody, NodeTarget } from "../actions.js";
+import { ZONE_LABEL } from "../objects/placement.js";
+import { workloadKey } from "../objects/workload.js";
+import { Given, type Reading, within } from "../properties/given.js";
+import { nodeCount } from "../properties/node.js";
+import { replicaCount } from "../properties/scaling.js";
+import { hasProperty } from "../properties/table.js";
+import type { WorkloadDraft } from "../properties/workload.js";
+import type { ActionSyntax, Block, Expression, NodeChoice, Reference, StatementOf, Word } from "../syntax.js";
+import type { Assembly } from "./assembly.js";
+import { callersFirst } from "./call-graph.js";
+import { patchNamespace } from "./namespaces.js";
+import { workloadOfPod } from "./pod-names.js";
+import { finishPool } from "./pools.js";
+
+/** Binds the `at` statements. A timed patch builds on those before it, so this changes the catalogue as it goes. */
+export class ActionBinder {
+  constructor(
+    private readonly assembly: Assembly,
+    private readonly reading: Reading,
+  ) {}
+
+  bindAll(statements: readonly StatementOf<"action">[]): Action[] {
+    const { report, evaluator } = this.reading;
+    const timed = statements.flatMap((statement, index) => {
+      const reading = within(this.reading, `action ${index}`);
+      const atMs = report.attempt(() => new Given("An action", statement.at, reading).timeMs());
+      return atMs === undefined ? [] : [{ statement, atMs, reading }];
+    });
+    return timed
+      .sort((a, b) => a.atMs - b.atMs)
+      .flatMap(({ statement: { action, span }, atMs, reading }) => {
+        if (atMs > evaluator.durationMs) {
+          const message = `This happens at ${formatDuration(atMs)}, after the run ends at ${formatDuration(evaluator.durationMs)}.`;
+          report.warn("never-reached", message, span, "Lengthen the run, or move the action.");
+        }
+        return (report.attempt(() => this.bodiesOf(action, reading)) ?? []).map((body) => ({ ...body, atMs, span }));
+      });
+  }
+
+  private bodiesOf(action: ActionSyntax, reading: Reading): ActionBody[] {
+    const lengthOf = (duration?: Expression): number | undefined =>
+      duration && new Given("A failure", duration, within(reading, "for")).timeMs(1);
+    switch (action.verb) {
+      case "scale":
+        return this.scale(action.target, new Given("The size", action.count, within(reading, "to")));
+      case "restart":
+        return this.workloads(action.target, "restart").map((draft) => ({
+          type: "restart",
+          workload: workloadKey(draft),
+        }));
+      case "delete":
+        return this.delete(action.target);
+      case "patch":
+        return this.patch(action.target, action.body);
+      case "failZone":
+        return [{ type: "failZone", zone: this.zone(action.zone), forMs: lengthOf(action.duration) }];
+      case "failNode":
+        return [{ type: "failNode", target: this.node(action.node), forMs: lengthOf(action.duration) }];
+      default:
+        return [{ type: action.verb, target: this.node(action.node) }];
+    }
+  }
+
+  private workloads({ kind, name }: Reference, verb: string): WorkloadDraft[] {
+    if (kind === "node" || kind === "namespace" || kind === "pvc" || kind === "priorityClass") {
+      fail("misplaced", `An action cannot ${verb} a ${kind}.`, name.span);
+    }
+    return this.assembly.catalogue.findWorkloads({ kind, name }).map(({ value }) => value);
+  }
+
+  private scale(target: Reference, size: Given): ActionBody[] {
+    if (target.kind === "node") {
+      return this.assembly.catalogue.pools.find(target.name).map(({ value }) => {
+        if (value.count === undefined && !value.autoscaling)
+          fail("misplaced", `"${value.name}" is one node, not a pool.`, target.name.span, "Give it: count 1");
+        return { type: "scalePool", pool: value.name, count: nodeCount(size) };
+      });
+    }
+    return this.workloads(target, "scale").map((draft) => {
+      if (draft.kind === "Deployment" || draft.kind === "StatefulSet")
+        return { type: "scale", workload: workloadKey(draft), replicas: replicaCount(size) };
+      return fail(
+        "misplaced",
+        `"${draft.name}" is a ${draft.kind}, which cannot be scaled.`,
+        target.name.span,
+        "Only a Deployment or StatefulSet can.",
+      );
+    });
+  }
+
+  private delete(target: Reference): ActionBody[] {
+    const { workloads } = this.assembly.catalogue;
+    const { kind, name } = target;
+    if (kind === "namespace") {
+      const names = this.assembly.catalogue.namespaces.find(name).map(({ value }) => value.name);
+      return workloads.items
+        .filter(({ namespace }) => names.includes(namespace))
+        .map((draft) => ({ type: "delete", workload: workloadKey(draft) }));
+    }
+    const pod = kind === undefined || kind === "pod" ? workloadOfPod(name, workloads) : undefined;
+    if (pod !== undefined) return [{ type: "deletePod", ...pod }];
+    return this.workloads(target, "delete").map((draft) => ({ type: "delete", workload: workloadKey(draft) }));
+  }
+
+  private patch(target: Reference, body: Block): ActionBody[] {
+    const { assembly, reading } = this;
+    const { catalogue } = assembly;
+    if (target.kind === "namespace") {
+      const inner = body.parts.find(({ word }) => word.text !== "limitRange");
+      if (inner)
+        fail("misplaced", `An action cannot add a ${inner.word.text}.`, inner.word.span, "Declare it, with a start.");
+      return catalogue.namespaces.find(target.name).map((slot) => {
+        slot.value = patchNamespace(slot.value, body, reading);
+        return { type: "patchNamespace", spec: slot.value };
+      });
+    }
+    if (target.kind !== "node") this.workloads(target, "patch");
+    catalogue.patch(target, body);
+    if (target.kind === "node") {
+      const setsCount = hasProperty(body, "count");
+      return catalogue.pools
+        .find(target.name)
+        .map(({ value }) => ({ type: "patchPool", spec: finishPool(value, catalogue.kubelet), setsCount }));
+    }
+    if (hasProperty(body, "start"))
+      fail(
+        "misplaced",
+        "An action cannot change when a workload starts.",
+        target.name.span,
+        "Patch it outside the action.",
+      );
+    if (hasProperty(body, "needs") || hasProperty(body, "calls"))
+      callersFirst(catalogue.workloads.items.map((draft) => assembly.workload(draft)));
+    return this.workloads(target, "patch").map((draft) => ({
+      type: "patch",
+      workload: workloadKey(draft),
+      spec: assembly.workload(draft),
+      setsReplicas: hasProperty(body, "replicas"),
+      budget: hasProperty(body, "disruptionBudget") ? assembly.budget(draft) : undefined,
+    }));
+  }
+
+  private zone({ text, span }: Word): string {
+    const zones = this.assembly.nodes.pools.flatMap(({ zones: dealt, template, members }) => [
+      ...dealt,
+      ...[template, ...members].flatMap(({ labels }) => labels.get(ZONE_LABEL) ?? []),
+    ]);
+    return zones.includes(text)
+      ? text
+      : fail(
+          "unknown-name",
+          `No node is in zone "${text}".`,
+          span,
+          suggest(text, zones) ?? "Give a pool: zones a, b, c",
+        );
+  }
+
+  private node({ by, name }: NodeChoice): NodeTarget {
+    const { catalogue, nodes } = this.assembly;
+    if (by === "name") return { by, name: nodes.node(name) };
+    const [first, second] =
+      by === "of"
+        ? catalogue.workloads.find(name).map(({ value }) => workloadKey(value))
+        : catalogue.pools.find(name).map(({ value }) => value.name);
+    return second === undefined
+      ? { by, name: first }
+      : fail("ambiguous-name", `"${name.text}" matches several, where one is needed.`, name.span);
+  }
+}

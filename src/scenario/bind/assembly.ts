@@ -1,0 +1,117 @@
+import { checkLimit } from "../../diagnostics/limits.js";
+import { applyMeasurement } from "../measurements/apply.js";
+import type { PoolSpec } from "../objects/node.js";
+import type { BudgetSpec, ClaimSpec } from "../objects/policy.js";
+import { type WorkloadSpec, workloadKey } from "../objects/workload.js";
+import type { Plan } from "../plan.js";
+import { type Reading, within } from "../properties/given.js";
+import { MEASURED } from "../properties/settings.js";
+import { applyBlock, hasProperty } from "../properties/table.js";
+import type { WorkloadDraft } from "../properties/workload.js";
+import type { Declaration } from "../scenario.js";
+import type { Catalogue } from "./catalogue.js";
+import { budgetOf, finishWorkload, importedBudgetOf } from "./finish-workload.js";
+import { NodeNames } from "./node-names.js";
+import { finishPool } from "./pools.js";
+
+type Objects = Pick<
+  Plan,
+  "pools" | "namespaces" | "priorityClasses" | "workloads" | "creations" | "budgets" | "services"
+>;
+
+/** Turns the catalogue's drafts into the plan's objects: as they are at the start, and after each timed patch. */
+export class Assembly {
+  readonly nodes: NodeNames;
+  /** What the measurements matched and assumed. */
+  readonly notes: string[] = [];
+  private readonly laterBudgeted = new Set<string>();
+
+  constructor(
+    readonly catalogue: Catalogue,
+    private readonly declarations: readonly Declaration[],
+    private readonly reading: Reading,
+  ) {
+    const actions = declarations.flatMap((each) => (each.type === "action" ? [each.action] : []));
+    for (const action of actions) {
+      if (action.verb !== "patch" || !hasProperty(action.body, "disruptionBudget")) continue;
+      for (const { value } of catalogue.workloads.matching(action.target.name.text))
+        this.laterBudgeted.add(workloadKey(value));
+    }
+    const pools = this.pools();
+    let nodeTotal = 0;
+    for (const { count = 1, template } of pools) {
+      nodeTotal += count;
+      checkLimit("nodes", nodeTotal, template.span);
+    }
+    this.nodes = new NodeNames(
+      pools,
+      actions.some((action) => "target" in action && action.target.kind === "node"),
+    );
+  }
+
+  workload(draft: WorkloadDraft): WorkloadSpec {
+    return finishWorkload(draft, this.catalogue.workloads, this.nodes, this.laterBudgeted.has(workloadKey(draft)));
+  }
+
+  budget(draft: WorkloadDraft): BudgetSpec | undefined {
+    const { budgets, workloads } = this.catalogue;
+    if (draft.budget === undefined) return undefined;
+    return budgetOf(
+      draft,
+      budgets.items.length === 0 ? undefined : importedBudgetOf(draft, budgets.items, workloads.items),
+    );
+  }
+
+  objectsAtStart(): Objects {
+    const { catalogue, reading } = this;
+    this.measure();
+    const creations = [...catalogue.creations].flatMap(({ value }): (WorkloadSpec | ClaimSpec)[] => {
+      return [
+        value.kind === "PersistentVolumeClaim" ? value : (reading.report.attempt(() => this.workload(value)) ?? value),
+      ];
+    });
+    const workloads = creations.filter((each) => each.kind !== "PersistentVolumeClaim");
+    let containerTotal = 0;
+    for (const { replicas, template, span } of workloads) {
+      containerTotal += replicas * template.containers.length;
+      checkLimit("containers", containerTotal, span);
+    }
+    const own = catalogue.workloads.items.flatMap((draft) => this.budget(draft) ?? []);
+    const budgets = new Map(
+      [...catalogue.budgets.items, ...own].map((budget) => [`${budget.namespace}/${budget.name}`, budget]),
+    );
+    return {
+      pools: this.pools(),
+      namespaces: new Map(catalogue.namespaces.items.map((namespace) => [namespace.name, namespace])),
+      priorityClasses: catalogue.priorityClasses.items,
+      workloads,
+      creations,
+      budgets: [...budgets.values()].filter(({ selector }) => selector !== undefined),
+      services: catalogue.services,
+    };
+  }
+
+  private pools(): PoolSpec[] {
+    const { pools, kubelet } = this.catalogue;
+    return pools.items.map((pool) => this.reading.report.attempt(() => finishPool(pool, kubelet)) ?? pool);
+  }
+
+  /** The results go back into the catalogue, so that timed patches keep them. */
+  private measure(): void {
+    const { workloads, pools } = this.catalogue;
+    const { report, evaluator } = this.reading;
+    for (const [index, { measurement, body, span }] of this.declarations
+      .filter((each) => each.type === "measured")
+      .entries()) {
+      const options = {
+        ...applyBlock(MEASURED, {}, body, within(this.reading, `measured ${index}`)),
+        durationMs: evaluator.durationMs,
+        span,
+      };
+      const result = report.attempt(() => applyMeasurement(measurement, options, workloads.items, pools.items, report));
+      for (const spec of result?.workloads ?? []) workloads.update(spec);
+      for (const spec of result?.pools ?? []) pools.update(spec);
+      this.notes.push(...(result?.notes ?? []));
+    }
+  }
+}

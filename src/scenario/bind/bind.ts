@@ -1,0 +1,147 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
+import { Report } from "../../diagnostics/report.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import { ExpectationBinder } from "../expectations/binder.js";
+import { definitionsOf } from "../expressions/definitions.js";
+import { Evaluator } from "../expressions/evaluator.js";
+import type { Bindings, BoundParam, Plan } from "../plan.js";
+import { type Reading, within } from "../properties/given.js";
+import { KUBELET } from "../properties/kubelet.js";
+import { DEFAULT_SETTINGS, type RunSettings, SCENARIO, SCHEDULER } from "../properties/settings.js";
+import { applyBlock, hasProperty } from "../properties/table.js";
+import type { Declaration, Scenario } from "../scenario.js";
+import { ActionBinder } from "./actions.js";
+import { Assembly } from "./assembly.js";
+import { assumptionsOf } from "./assumptions.js";
+import { Catalogue } from "./catalogue.js";
+
+/** The cases to run: the one wanted, or all. A scenario without cases runs once, as `undefined`. */
+export function caseNames(scenario: Scenario, wanted?: string): (string | undefined)[] {
+  const names = scenario.cases.map(({ name }) => name);
+  if (wanted === undefined) return names.length > 0 ? names : [undefined];
+  if (names.includes(wanted)) return [wanted];
+  return fail(
+    "unknown-name",
+    `${scenario.file} has no case "${wanted}".`,
+    undefined,
+    suggest(wanted, names) ?? "It has no cases at all.",
+  );
+}
+
+/** The seed comes first, since the other settings may be drawn. */
+function settingsOf({ settings: block }: Scenario, bindings: Bindings, reading: Reading): RunSettings {
+  const { evaluator, report } = reading;
+  const seedOnly = { properties: block.properties.filter(({ word }) => word.text === "seed"), parts: [] };
+  const seed = bindings.seed ?? applyBlock(SCENARIO, DEFAULT_SETTINGS, seedOnly, reading).seed;
+  if (!Number.isSafeInteger(seed) || seed < 0)
+    fail("bad-value", `The seed must be a whole number, 0 or more, not ${seed}.`);
+  evaluator.seed = seed;
+  const written = applyBlock(SCENARIO, DEFAULT_SETTINGS, block, within(reading, "scenario"));
+  const settings = { ...written, seed, durationMs: bindings.durationMs ?? written.durationMs };
+  const span = block.properties.find(({ word }) => word.text === "duration")?.word.span;
+  if (!(settings.durationMs > 0)) report.error("bad-value", "A run must last longer than 0s.");
+  checkLimit("durationMs", settings.durationMs, span);
+  checkLimit(
+    "ticks",
+    (settings.durationMs + settings.warmupMs) / settings.tickMs,
+    span,
+    "Lengthen the tick, or shorten the run.",
+  );
+  evaluator.durationMs = settings.durationMs;
+  return settings;
+}
+
+/** Objects first and patches after, so that order does not matter; but what is omitted may be declared anew. */
+function catalogueOf(declarations: readonly Declaration[], ownCount: number, reading: Reading): Catalogue {
+  const catalogue = new Catalogue(reading);
+  const { report } = reading;
+  const [pools, autoscalers, patches]: (() => void)[][] = [[], [], []];
+  const applyPending = (): void => {
+    for (const step of [pools, autoscalers, patches].flatMap((steps) => steps.splice(0))) report.attempt(step);
+  };
+  const omitted = new Set<string>();
+  for (const [index, each] of declarations.entries()) {
+    if (each.type === "imported") {
+      for (const object of each.objects) {
+        if (object.type === "autoscaler") autoscalers.push(() => catalogue.attachAutoscaler(object.spec));
+        else report.attempt(() => catalogue.addImported(object));
+      }
+    } else if (each.type === "object") {
+      if (omitted.delete(each.name.text)) applyPending();
+      const declare = (): void => catalogue.declare(each.kind, each.name, each.body);
+      if (each.kind === "node" && hasProperty(each.body, "from")) pools.push(declare);
+      else report.attempt(declare);
+    } else if (each.type === "kubelet") {
+      const layer = index < ownCount ? "file" : "inCase";
+      catalogue.kubelet[layer] = applyBlock(KUBELET, catalogue.kubelet[layer], each.body, within(reading, "kubelet"));
+    } else if (each.type === "patch") patches.push(() => catalogue.patch(each.target, each.body));
+    else if (each.type === "omit") {
+      omitted.add(each.target.name.text);
+      patches.push(() => catalogue.omit(each.target));
+    }
+  }
+  applyPending();
+  return catalogue;
+}
+
+function paramsOf({ evaluator, report }: Reading): Map<string, BoundParam> {
+  const params = new Map<string, BoundParam>();
+  for (const [name, definition] of evaluator.definitions) {
+    const param = report.attempt(() => evaluator.settle(definition));
+    if (param !== undefined) params.set(name, param);
+  }
+  return params;
+}
+
+function planOf(scenario: Scenario, bindings: Bindings, report: Report): Plan {
+  const caseName = bindings.case === undefined ? undefined : caseNames(scenario, bindings.case)[0];
+  const declarations = [
+    ...scenario.declarations,
+    ...(scenario.cases.find(({ name }) => name === caseName)?.declarations ?? []),
+  ];
+  const evaluator = new Evaluator(scenario, definitionsOf(scenario, declarations, bindings, report));
+  const reading = { evaluator, report, owner: "" };
+  const settings = settingsOf(scenario, bindings, reading);
+  const { scoring } = declarations
+    .flatMap((each) => (each.type === "scheduler" ? [each.body] : []))
+    .reduce<Pick<Plan, "scoring">>((earlier, body) => applyBlock(SCHEDULER, earlier, body, reading), {
+      scoring: "LeastAllocated",
+    });
+  const assembly = new Assembly(
+    catalogueOf(declarations, scenario.declarations.length, reading),
+    declarations,
+    reading,
+  );
+  const objects = assembly.objectsAtStart();
+  const assumed = report.attempt(() => assumptionsOf(objects.workloads, report));
+  const actions = new ActionBinder(assembly, reading).bindAll(declarations.filter((each) => each.type === "action"));
+  const expectations = new ExpectationBinder(assembly, reading).bindAll(
+    declarations.filter((each) => each.type === "expect"),
+  );
+  const params = paramsOf(reading);
+  return {
+    title: scenario.title,
+    caseName,
+    calendar: scenario.calendar,
+    timeZone: scenario.timeZone,
+    ...settings,
+    ...objects,
+    scoring,
+    params,
+    isRandom: evaluator.chances > 0,
+    actions,
+    expectations,
+    assumptions: [...assembly.notes, ...(assumed?.assumptions ?? [])],
+    assumedContainers: assumed?.assumedContainers ?? 0,
+    warnings: report.diagnostics,
+  };
+}
+
+/** Draws the params, applies the patches and checks the result. It throws one `InputError` with every mistake found. */
+export function bind(scenario: Scenario, bindings: Bindings = {}): Plan {
+  const report = new Report(scenario.warnings);
+  const plan = report.attempt(() => planOf(scenario, bindings, report));
+  report.throwIfErrors();
+  return plan as Plan;
+}

@@ -1,0 +1,47 @@
+import { choiceOf } from "../expressions/arguments.js";
+import { EMPTY } from "../objects/pod.js";
+import type { LimitRangeItem, LimitRangeSpec, LimitType, NamespaceSpec } from "../objects/policy.js";
+import { type Reading, within } from "../properties/given.js";
+import { LIMIT_RANGE, NAMESPACE } from "../properties/policy.js";
+import { applyBlock, partsNamed } from "../properties/table.js";
+import type { Block, Part } from "../syntax.js";
+
+const LIMIT_TYPES: readonly LimitType[] = ["Container", "Pod", "PersistentVolumeClaim"];
+
+export function blankNamespace(name: string): NamespaceSpec {
+  return { name, labels: EMPTY, limitRanges: [], quotas: [] };
+}
+
+/** A block changes the first item of its type, imported or not. A new LimitRange is named after its namespace. */
+function withLimits(namespace: NamespaceSpec, { word, name = word, body }: Part, reading: Reading): LimitRangeSpec[] {
+  const type = choiceOf({ type: "name", ...name }, LIMIT_TYPES, "A limitRange's type");
+  const { limitRanges } = namespace;
+  if (body === undefined)
+    return limitRanges.map((range) => ({ ...range, items: range.items.filter((item) => item.type !== type) }));
+  const blank: LimitRangeItem = {
+    type,
+    default: EMPTY,
+    defaultRequest: EMPTY,
+    min: EMPTY,
+    max: EMPTY,
+    maxLimitRequestRatio: EMPTY,
+  };
+  const holder = limitRanges.find(({ items }) => items.some((item) => item.type === type)) ?? limitRanges.at(0);
+  const known = holder?.items.find((item) => item.type === type);
+  const item = applyBlock(LIMIT_RANGE, known ?? blank, body, within(reading, type));
+  if (holder === undefined)
+    return [{ namespace: namespace.name, name: namespace.name, span: word.span, items: [item] }];
+  const items = known ? holder.items.map((each) => (each === known ? item : each)) : [...holder.items, item];
+  return limitRanges.map((range) => (range === holder ? { ...holder, items } : range));
+}
+
+/** Its own settings only: the workloads and claims in the block are the catalogue's to declare. */
+export function patchNamespace(base: NamespaceSpec, block: Block, outer: Reading): NamespaceSpec {
+  const reading = within(outer, `namespace ${base.name}`);
+  let namespace = applyBlock(NAMESPACE, base, block, reading);
+  for (const part of partsNamed(block, "limitRange")) {
+    const limitRanges = reading.report.attempt(() => withLimits(namespace, part, reading));
+    if (limitRanges !== undefined) namespace = { ...namespace, limitRanges };
+  }
+  return namespace;
+}

@@ -1,0 +1,40 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import type { PoolSpec } from "../objects/node.js";
+import type { Word } from "../syntax.js";
+import { firstNodeNames } from "./pools.js";
+
+/** Knows which names a node could have at some time in the run. */
+export class NodeNames {
+  readonly first: ReadonlySet<string>;
+
+  constructor(
+    readonly pools: readonly PoolSpec[],
+    /** Some action changes a pool's size. */
+    private readonly isResized: boolean,
+  ) {
+    this.first = new Set(pools.flatMap(firstNodeNames));
+  }
+
+  isPool(name: string): boolean {
+    return this.pools.some((pool) => pool.name === name);
+  }
+
+  isNode(name: string): boolean {
+    if (this.first.has(name)) return true;
+    const stem = /^(.*)-[1-9]\d*$/.exec(name)?.[1];
+    return this.pools.some((pool) => pool.name === stem && (this.isResized || pool.autoscaling !== undefined));
+  }
+
+  node({ text, span }: Word): string {
+    if (this.isNode(text)) return text;
+    const suggestion = this.isPool(text)
+      ? `"${text}" is a pool: its nodes are ${text}-1, ${text}-2, …`
+      : suggest(text, this.first);
+    return fail("unknown-name", `There is no node "${text}".`, span, suggestion);
+  }
+
+  nodeOrPool(word: Word): string {
+    return this.isPool(word.text) ? word.text : this.node(word);
+  }
+}

@@ -1,0 +1,16 @@
+import { workloadKey } from "../objects/workload.js";
+import type { WorkloadDraft } from "../properties/workload.js";
+import type { Word } from "../syntax.js";
+import { isGlob, type Shelf } from "./shelf.js";
+
+/** For a name such as `api-2` that is no workload's own: the controller that will give a pod that name. */
+export function workloadOfPod(
+  { text, span }: Word,
+  workloads: Shelf<WorkloadDraft>,
+): { workload: string; pod: string } | undefined {
+  const [, stem, number] = /^(.+)-(\d+)$/.exec(text) ?? [];
+  if (stem === undefined || isGlob(text) || workloads.matching(text).length > 0) return undefined;
+  if (!workloads.matching(stem).some(({ value }) => value.kind !== "Pod")) return undefined;
+  const [{ value }] = workloads.find({ text: stem, span });
+  return { workload: workloadKey(value), pod: `${value.name}-${number}` };
+}

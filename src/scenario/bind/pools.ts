@@ -1,0 +1,84 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import { wordOf } from "../expressions/arguments.js";
+import type { KubeletSettings, NodeSpec, PoolSpec } from "../objects/node.js";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/placement.js";
+import { type Reading, within } from "../properties/given.js";
+import { KUBELET } from "../properties/kubelet.js";
+import { NODE } from "../properties/node.js";
+import { applyBlock, partsNamed } from "../properties/table.js";
+import type { Block, Entry, Word } from "../syntax.js";
+import type { Shelf } from "./shelf.js";
+
+/** The kubelet settings that lie under and over each node's own. */
+export interface KubeletLayers {
+  imported: KubeletSettings;
+  file: KubeletSettings;
+  inCase: KubeletSettings;
+}
+
+export function singleNode(template: NodeSpec): PoolSpec {
+  return { name: template.name, template, zones: [], members: [] };
+}
+
+function eachNode(pool: PoolSpec, change: (node: NodeSpec) => Partial<NodeSpec>): PoolSpec {
+  const changed = (node: NodeSpec): NodeSpec => ({ ...node, ...change(node) });
+  return { ...pool, template: changed(pool.template), members: pool.members.map(changed) };
+}
+
+export function patchPool(base: PoolSpec, block: Block, outer: Reading): PoolSpec {
+  const reading = within(outer, `node ${base.name}`);
+  let pool = applyBlock(NODE, base, block, reading);
+  for (const { body } of partsNamed(block, "kubelet")) {
+    const settings = body && applyBlock(KUBELET, {}, body, reading);
+    pool = eachNode(pool, ({ kubelet }) => ({ kubelet: settings ? { ...kubelet, ...settings } : {} }));
+  }
+  return pool;
+}
+
+/** Takes the imported nodes that `from` selects off the shelf. New nodes are copies of the first. */
+export function gatherPool(name: Word, selectors: readonly Entry[], pools: Shelf<PoolSpec>): PoolSpec {
+  const wanted = selectors
+    .flatMap(({ key, value }) => `${key ? `${key.text}=` : ""}${wordOf(value)}`.split(","))
+    .map((pair) => pair.trim());
+  const labelsOf = ({ labels }: NodeSpec): string[] => [...labels].flatMap(([key, value]) => [`${key}=${value}`, key]);
+  const imported = pools.items
+    .filter(({ template, count }) => template.recordedAllocatable && count === undefined)
+    .map(({ template }) => template);
+  const members = imported.filter((node) => wanted.every((pair) => pair === "*" || labelsOf(node).includes(pair)));
+  if (members.length === 0) {
+    const suggestion =
+      suggest(
+        wanted[0],
+        imported.flatMap(labelsOf).filter((pair) => pair.includes("=")),
+      ) ?? 'Import some: import "nodes.json"';
+    fail("unknown-name", `No imported node has the label ${wanted.join(", ")}.`, selectors[0].value.span, suggestion);
+  }
+  for (const member of members) for (const slot of pools.matching(member.name)) pools.remove(slot);
+  const [first] = members;
+  const template: NodeSpec = {
+    ...first,
+    name: name.text,
+    span: name.span,
+    labels: new Map([...first.labels].filter(([key]) => key !== HOSTNAME_LABEL && key !== ZONE_LABEL)),
+    taints: first.taints.filter(({ key }) => !key.startsWith("node.kubernetes.io/")),
+    isCordoned: false,
+  };
+  const zones = [...new Set(members.flatMap(({ labels }) => labels.get(ZONE_LABEL) ?? []))];
+  return { name: name.text, template, count: members.length, zones, members };
+}
+
+export function finishPool(pool: PoolSpec, { imported, file, inCase }: KubeletLayers): PoolSpec {
+  const { capacity, span } = pool.template;
+  const missing = ["cpu", "memory"].find((name) => !capacity.get(name)?.nanos);
+  if (missing)
+    fail("missing", `Node "${pool.name}" has no ${missing}.`, span, "Give it a size: capacity cpu=4, memory=16Gi");
+  const layered = eachNode(pool, ({ kubelet }) => ({ kubelet: { ...imported, ...file, ...kubelet, ...inCase } }));
+  return { ...layered, count: pool.count ?? pool.autoscaling?.min };
+}
+
+/** The nodes that exist when the run begins. */
+export function firstNodeNames({ name, count, members }: PoolSpec): string[] {
+  if (count === undefined) return [name];
+  return Array.from({ length: count }, (_, index) => members[index]?.name ?? `${name}-${index - members.length + 1}`);
+}

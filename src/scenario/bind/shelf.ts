@@ -1,0 +1,110 @@
+import picomatch from "picomatch";
+import { fail, placeOf, type Span } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import type { Word } from "../syntax.js";
+
+interface Named {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly kind?: string;
+}
+
+/** One thing on a shelf. Patches replace its value. */
+export interface Slot<Item> {
+  value: Item;
+  readonly span?: Span;
+}
+
+export function isGlob(text: string): boolean {
+  return /[*?]/.test(text);
+}
+
+export function globMatcher(pattern: string): (text: string) => boolean {
+  return picomatch(pattern, { dot: true, bash: true, nonegate: true, noextglob: true, nobrace: true });
+}
+
+function fullName({ name, namespace }: Named): string {
+  return namespace === undefined ? name : `${namespace}/${name}`;
+}
+
+/** Things of one sort, in the order added, found by `name`, `namespace/name` or a glob. */
+export class Shelf<Item extends Named> {
+  private readonly slots = new Set<Slot<Item>>();
+  private readonly byName = new Map<string, Slot<Item>[]>();
+
+  constructor(readonly noun: string) {}
+
+  get items(): Item[] {
+    return Array.from(this.slots, ({ value }) => value);
+  }
+
+  exactly(item: Named): Slot<Item> | undefined {
+    return this.byName.get(fullName(item))?.find(({ value }) => value.kind === item.kind && value.name === item.name);
+  }
+
+  add(value: Item, span?: Span): Slot<Item> {
+    const earlier = this.exactly(value);
+    if (earlier !== undefined) {
+      const where = earlier.span ? `, at ${placeOf(earlier.span)}` : "";
+      const suggestion = `To change it, write: patch ${this.noun === "workload" ? "" : `${this.noun} `}${value.name} { … }`;
+      fail(
+        "duplicate",
+        `There is already a ${value.kind ?? this.noun} "${fullName(value)}"${where}.`,
+        span,
+        suggestion,
+      );
+    }
+    const slot = { value, span };
+    this.slots.add(slot);
+    for (const name of new Set([value.name, fullName(value)])) {
+      if (this.byName.get(name)?.push(slot) === undefined) this.byName.set(name, [slot]);
+    }
+    return slot;
+  }
+
+  update(changes: Named & Partial<Item>): void {
+    const slot = this.exactly(changes);
+    if (slot !== undefined) slot.value = { ...slot.value, ...changes };
+  }
+
+  remove(slot: Slot<Item>): void {
+    this.slots.delete(slot);
+    for (const name of [slot.value.name, fullName(slot.value)]) {
+      this.byName.set(name, this.byName.get(name)?.filter((each) => each !== slot) ?? []);
+    }
+  }
+
+  matching(text: string, kind?: string): Slot<Item>[] {
+    let found = this.byName.get(text) ?? [];
+    if (found.length === 0 && isGlob(text)) {
+      const matches = globMatcher(text);
+      found = [...this.slots].filter(({ value }) => matches(text.includes("/") ? fullName(value) : value.name));
+    }
+    return found.filter(({ value }) => kind === undefined || value.kind === kind);
+  }
+
+  /** Matching nothing, or a short name that fits two things, is an error. */
+  find({ text, span }: Word, kind?: string): Slot<Item>[] {
+    const found = this.matching(text, kind);
+    if (found.length === 0) {
+      const names = this.items
+        .filter((item) => kind === undefined || item.kind === kind)
+        .map((item) => (text.includes("/") ? fullName(item) : item.name));
+      const what = kind ?? this.noun;
+      fail(
+        "unknown-name",
+        isGlob(text) ? `No ${what} matches "${text}".` : `There is no ${what} "${text}".`,
+        span,
+        suggest(text, names),
+      );
+    }
+    if (found.length === 1 || isGlob(text)) return found;
+    const fits = found.slice(0, 4).map(({ value }) => `${value.kind ?? this.noun} ${fullName(value)}`);
+    return fail(
+      "ambiguous-name",
+      `"${text}" could be ${fits.join(" or ")}.`,
+      span,
+      "Add its namespace, or its kind before it.",
+    );
+  }
+}

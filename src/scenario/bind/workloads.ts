@@ -1,0 +1,103 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import { UNKNOWN_BEHAVIOUR } from "../behaviour.js";
+import { type ContainerSpec, EMPTY, type EmptyDir } from "../objects/pod.js";
+import type { WorkloadKind } from "../objects/workload.js";
+import { CONTAINER, EMPTY_DIR } from "../properties/container.js";
+import { type Reading, within } from "../properties/given.js";
+import { applyBlock, partsNamed } from "../properties/table.js";
+import { WORKLOAD, type WorkloadDraft } from "../properties/workload.js";
+import type { Block, ObjectWord, Part, Word } from "../syntax.js";
+
+export const WORKLOAD_KINDS: Readonly<Partial<Record<ObjectWord, WorkloadKind>>> = {
+  pod: "Pod",
+  deployment: "Deployment",
+  statefulSet: "StatefulSet",
+  daemonSet: "DaemonSet",
+  job: "Job",
+  cronJob: "CronJob",
+};
+
+const ROLES: Readonly<Record<string, ContainerSpec["role"]>> = {
+  container: "app",
+  initContainer: "init",
+  sidecar: "sidecar",
+};
+const isApp = ({ role }: ContainerSpec): boolean => role === "app";
+
+function blankContainer(name: string, role: ContainerSpec["role"]): ContainerSpec {
+  return { name, role, requests: EMPTY, limits: EMPTY, hostPorts: [], behaviour: UNKNOWN_BEHAVIOUR };
+}
+
+/** Adds, changes or removes the items that the parts name. Under a glob, one that is not there to remove is no mistake. */
+function withParts<Item extends { readonly name: string }>(
+  base: readonly Item[],
+  parts: readonly Part[],
+  { reading, isGlob }: { reading: Reading; isGlob: boolean },
+  change: (item: Item | undefined, name: Word, part: Part, body: Block) => Item,
+): Item[] {
+  const items = new Map(base.map((item) => [item.name, item]));
+  const seen = new Set<string>();
+  for (const part of parts) {
+    const { word, name = word, body } = part;
+    reading.report.attempt(() => {
+      if (body === undefined) {
+        if (items.delete(name.text) || isGlob) return;
+        fail(
+          "unknown-name",
+          `There is no ${word.text} "${name.text}" to remove.`,
+          name.span,
+          suggest(name.text, items.keys()),
+        );
+      }
+      if (seen.has(name.text))
+        fail("duplicate", `"${name.text}" already has a block here.`, name.span, "Join the two, or rename one.");
+      seen.add(name.text);
+      items.set(name.text, change(items.get(name.text), name, part, body));
+    });
+  }
+  return [...items.values()];
+}
+
+function containersOf(draft: WorkloadDraft, block: Block, reading: Reading, isGlob: boolean): ContainerSpec[] {
+  const apply = (container: ContainerSpec, body: Block): ContainerSpec =>
+    applyBlock(CONTAINER, container, body, within(reading, container.name));
+  const direct = {
+    properties: block.properties.filter(({ word }) => Object.hasOwn(CONTAINER.rows, word.text)),
+    parts: [],
+  };
+  const parts = partsNamed(block, ...Object.keys(ROLES));
+  const containers = withParts(draft.template.containers, parts, { reading, isGlob }, (known, name, { word }, body) => {
+    const role = ROLES[word.text];
+    return apply(known && role === "app" ? known : { ...(known ?? blankContainer(name.text, role)), role }, body);
+  });
+  if (!containers.some(isApp)) containers.push(blankContainer(draft.name, "app"));
+  const first = containers.findIndex(isApp);
+  if (direct.properties.length > 0) containers[first] = apply(containers[first], direct);
+  return [...containers.filter((container) => !isApp(container)), ...containers.filter(isApp)];
+}
+
+/** A declaration is a patch of a blank workload. */
+export function patchWorkload(
+  base: WorkloadDraft,
+  block: Block,
+  outer: Reading,
+  isGlob: boolean = false,
+): WorkloadDraft {
+  const reading = within(outer, `${base.kind} ${base.namespace}/${base.name}`);
+  const draft = applyBlock(WORKLOAD, base, block, reading);
+  const containers = containersOf(draft, block, reading, isGlob);
+  const emptyDirs = withParts<EmptyDir>(
+    draft.template.emptyDirs,
+    partsNamed(block, "emptyDir"),
+    { reading, isGlob },
+    (known, name, _, body) =>
+      applyBlock(
+        EMPTY_DIR,
+        known ?? { name: name.text, inMemory: false },
+        body,
+        within(reading, `emptyDir ${name.text}`),
+      ),
+  );
+  return { ...draft, template: { ...draft.template, containers, emptyDirs } };
+}

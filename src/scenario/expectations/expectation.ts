@@ -1,0 +1,76 @@
+import type { Span } from "../../diagnostics/diagnostic.js";
+import type { EventName } from "../event-names.js";
+import type { Arithmetic, Comparison } from "../syntax.js";
+import type { QueryName, ValueKind } from "./queries.js";
+
+export const CGROUP_FILES = [
+  "memory.max",
+  "memory.min",
+  "memory.high",
+  "memory.oom.group",
+  "cpu.max",
+  "cpu.weight",
+] as const;
+export type CgroupFile = (typeof CGROUP_FILES)[number];
+export const CGROUP_LEVELS = ["container", "pod", "burstable", "besteffort", "kubepods"] as const;
+export type CgroupLevel = (typeof CGROUP_LEVELS)[number];
+
+/** Some workloads, one pod of one, or a claim. */
+export interface Subject {
+  readonly name: string;
+  /** By `workloadKey`. */
+  readonly workloads: readonly string[];
+  readonly pod?: string;
+  readonly claim?: { readonly namespace: string; readonly name: string };
+}
+
+export interface Query {
+  readonly type: "query";
+  readonly name: QueryName;
+  /** For reports: `ready(api)`. */
+  readonly text: string;
+  readonly kind: ValueKind;
+  readonly isContinuous: boolean;
+  /** Without it, the whole cluster. */
+  readonly subject?: Subject;
+  /** A node's or a pool's name. */
+  readonly node?: string;
+  readonly namespace?: string;
+  readonly resource?: string;
+  readonly container?: string;
+  readonly file?: CgroupFile;
+  readonly level?: CgroupLevel;
+  readonly event?: EventName;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly worstMs?: number;
+  readonly fromMs: number;
+  readonly toMs: number;
+}
+
+/** Numbers are in bytes, cores and milliseconds. */
+export type Term =
+  | Query
+  | { readonly type: "value"; readonly value: number | string | boolean | readonly Subject[] }
+  | { readonly type: "arithmetic"; readonly operator: Arithmetic; readonly left: Term; readonly right: Term }
+  | { readonly type: "comparison"; readonly operator: Comparison; readonly left: Term; readonly right: Term }
+  | { readonly type: "and" | "or"; readonly left: Term; readonly right: Term }
+  | { readonly type: "not"; readonly operand: Term };
+
+export interface Expectation {
+  readonly text: string;
+  readonly span: Span;
+  /** An instant, the end included, is a span of no length. */
+  readonly fromMs: number;
+  readonly toMs: number;
+  /** It begins once the workloads that it names are ready, and not at `fromMs`. */
+  readonly waitsForReady: boolean;
+  /** All must hold: there is one for each match of a glob. */
+  readonly claims: readonly Term[];
+}
+
+export function queriesOf(term: Term): Query[] {
+  if (term.type === "query") return [term];
+  if (term.type === "value") return [];
+  return term.type === "not" ? queriesOf(term.operand) : [...queriesOf(term.left), ...queriesOf(term.right)];
+}

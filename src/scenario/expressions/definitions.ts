@@ -1,0 +1,66 @@
+import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import type { Report } from "../../diagnostics/report.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import type { Bindings } from "../plan.js";
+import type { Declaration, Scenario } from "../scenario.js";
+import type { Expression, Word } from "../syntax.js";
+
+export interface Definition {
+  readonly kind: "param" | "curve";
+  readonly name: Word;
+  /** After `set` and `--set`. */
+  readonly value: Expression;
+  /** As first declared. It says whether a number given by a program is a time. */
+  readonly declared: Expression;
+}
+
+const RESERVED = ["and", "or", "not", "always", "at", "from", "to", "load", "request", "limit"];
+
+function givenExpression(name: string, given: NonNullable<Bindings["params"]>[string]): Expression {
+  if (typeof given === "object") return given.expression;
+  const span: Span = {
+    file: `--set ${name}`,
+    line: 1,
+    column: 1,
+    length: String(given).length,
+    excerpt: String(given),
+  };
+  if (typeof given === "string") {
+    const number: Expression = { type: "number", text: given.replace(/^-/, ""), span };
+    return given.startsWith("-") ? { type: "negate", operand: number, span } : number;
+  }
+  if (!Number.isFinite(given)) fail("bad-value", `The value for param "${name}" must be a finite number or text.`);
+  return { type: "given", value: given, span };
+}
+
+/** The params and curves of one case. `set` replaces a declared value, and a binding wins over both. */
+export function definitionsOf(
+  scenario: Scenario,
+  declarations: readonly Declaration[],
+  bindings: Bindings,
+  report: Report,
+): Map<string, Definition> {
+  const definitions = new Map<string, Definition>();
+  const replace = (name: string, value: Expression, span?: Span): void => {
+    const known = definitions.get(name);
+    const suggestion = suggest(name, definitions.keys()) ?? `Declare it first: param ${name} = …`;
+    if (known) definitions.set(name, { ...known, value });
+    else report.error("unknown-name", `There is no param "${name}" to set.`, span, suggestion);
+  };
+  for (const each of declarations) {
+    if (each.type !== "param" && each.type !== "curve") continue;
+    const { text, span } = each.name;
+    if (RESERVED.includes(text))
+      report.error("misplaced", `A ${each.type} cannot be called "${text}".`, span, `Call it "${text}-value", say.`);
+    else if (definitions.has(text))
+      report.error("duplicate", `"${text}" is already defined.`, span, `In a case, write: set ${text} = …`);
+    else definitions.set(text, { kind: each.type, name: each.name, value: each.value, declared: each.value });
+  }
+  for (const each of declarations) if (each.type === "set") replace(each.name.text, each.value, each.name.span);
+  const isInSomeCase = (name: string): boolean =>
+    scenario.cases.some((other) => other.declarations.some((each) => each.type === "param" && each.name.text === name));
+  for (const [name, given] of Object.entries(bindings.params ?? {})) {
+    if (definitions.has(name) || !isInSomeCase(name)) report.attempt(() => replace(name, givenExpression(name, given)));
+  }
+  return definitions;
+}

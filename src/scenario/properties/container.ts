@@ -1,0 +1,141 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { type Behaviour, USAGE_KEYS, type Usage, type UsageKey } from "../behaviour.js";
+import type { Curve } from "../curves/curve.js";
+import type { ContainerSpec, EmptyDir, Resources } from "../objects/pod.js";
+import type { Entries } from "./entries.js";
+import type { PropertyRow, PropertyTable } from "./table.js";
+
+export const COMPUTE_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
+const SHORTEST_BURST_INTERVAL_MS = 100;
+
+export function withUsage(base: Usage, entries: Entries, isOfContainer: boolean): Usage {
+  const keys = USAGE_KEYS.filter((key) => isOfContainer || key !== "cache");
+  const earlier = Object.entries(base) as [UsageKey, Curve][];
+  return Object.fromEntries(entries.merged(earlier, (given) => given.curve(isOfContainer), keys));
+}
+
+export function withAmounts(base: Resources, entries: Entries): Resources {
+  return entries.resources(base, COMPUTE_RESOURCES, (given) => given.signedQuantity());
+}
+
+function behaving(
+  change: (entries: Entries, behaviour: Behaviour) => Partial<Behaviour>,
+): PropertyRow<ContainerSpec>["apply"] {
+  return (entries, { behaviour }) => ({ behaviour: { ...behaviour, ...change(entries, behaviour) } });
+}
+
+const optionalTimeMs = (entries: Entries): number | undefined => entries.optional((given) => given.timeMs());
+
+function burstOf(entries: Entries, base: Behaviour["burst"]): Behaviour["burst"] {
+  if (entries.isNone) return undefined;
+  const fields = entries.fields(["work", "every"]);
+  const workMs = fields.get("work")?.timeMs(1) ?? base?.workMs;
+  const everyMs = fields.get("every")?.timeMs(SHORTEST_BURST_INTERVAL_MS) ?? base?.everyMs;
+  if (workMs !== undefined && everyMs !== undefined) return { workMs, everyMs };
+  return fail(
+    "missing",
+    "A burst needs both work and every.",
+    entries.word.span,
+    "Write it like this: burst work=60ms, every=15s",
+  );
+}
+
+export const CONTAINER_HINTS = Object.fromEntries(
+  USAGE_KEYS.map((key) => [
+    key,
+    `It is a key: write usage ${key}=…${COMPUTE_RESOURCES.includes(key) ? `, requests ${key}=… or limits ${key}=…` : ""}`,
+  ]),
+);
+
+export const CONTAINER: PropertyTable<ContainerSpec> = {
+  subject: "a container",
+  hints: CONTAINER_HINTS,
+  rows: {
+    requests: {
+      example: "cpu=100m, memory=256Mi",
+      default: "the limit",
+      help: "Also `ephemeral-storage`, huge pages and extended resources.",
+      apply: (entries, { requests }) => ({ requests: withAmounts(requests, entries) }),
+    },
+    limits: {
+      example: "cpu=1, memory=512Mi",
+      help: "The same keys.",
+      apply: (entries, { limits }) => ({ limits: withAmounts(limits, entries) }),
+    },
+    usage: {
+      example: "memory=200Mi + leak(1Mi, per: 1m), cpu=50m",
+      default: "its memory request, half its CPU request",
+      help: "Curves for `memory` (cannot be reclaimed), `cache` (inactive page cache: reclaimed before any kill, not in the working set), `cpu` (demand), `ephemeral-storage`, `inodes` and `pids`.",
+      apply: behaving((entries, { usage }) => ({ usage: withUsage(usage, entries, true) })),
+    },
+    startup: {
+      example: "20s",
+      default: "0s",
+      help: "From its start to Ready.",
+      apply: behaving((entries) => ({ startupMs: optionalTimeMs(entries) ?? 0 })),
+    },
+    shutdown: {
+      example: "5s",
+      default: "it ignores SIGTERM",
+      help: "From SIGTERM to a clean exit.",
+      apply: behaving((entries) => ({ shutdownMs: optionalTimeMs(entries) })),
+    },
+    runs: {
+      example: "10m",
+      default: "for ever; 1s for an init container, 1m in a Job",
+      help: "It exits after this long.",
+      apply: behaving((entries) => ({ runsMs: optionalTimeMs(entries) })),
+    },
+    work: {
+      example: "90s",
+      help: "It exits after this much CPU time. Without `usage cpu` it wants a core for each thread.",
+      apply: behaving((entries) => ({ workMs: optionalTimeMs(entries) })),
+    },
+    burst: {
+      example: "work=60ms, every=15s",
+      help: "CPU time that queues until it is done, where unmet `usage cpu` is dropped.",
+      apply: behaving((entries, { burst }) => ({ burst: burstOf(entries, burst) })),
+    },
+    exitCode: {
+      example: "1",
+      default: "0",
+      help: "When `runs` or `work` ends.",
+      apply: behaving((entries) => ({ exitCode: entries.one().whole(0, 255) })),
+    },
+    threads: {
+      example: "4",
+      default: "1 for `work` and `burst`; no bound on `usage cpu`",
+      help: "The most cores that it can use at once.",
+      apply: behaving((entries) => ({ threads: entries.optional((given) => given.whole(1)) })),
+    },
+    processes: {
+      example: "8",
+      default: "1",
+      help: "Its memory is split over that many, and the kernel scores each alone.",
+      apply: behaving((entries) => ({ processes: entries.one().whole(1) })),
+    },
+  },
+};
+
+export const EMPTY_DIR: PropertyTable<EmptyDir> = {
+  subject: "an emptyDir",
+  rows: {
+    sizeLimit: {
+      example: "500Mi",
+      help: "On disk, the pod is evicted above it; in memory, writes fail there.",
+      apply: (entries) => ({ sizeLimit: entries.optional((given) => given.quantity()) }),
+    },
+    medium: {
+      example: "Memory",
+      default: "the disk",
+      help: "In memory it counts as the pod's, and outlives container restarts.",
+      apply: (entries) => ({ inMemory: entries.optional((given) => given.choice(["Memory"])) !== undefined }),
+    },
+    usage: {
+      example: "leak(10Mi, per: 1m)",
+      default: "0",
+      help: "The bytes in it. Time counts from the pod's first container's start.",
+      apply: (entries) => ({ usage: entries.optional((given) => given.curve(true)) }),
+    },
+  },
+};

@@ -1,0 +1,147 @@
+import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import type { Report } from "../../diagnostics/report.js";
+import { suggest } from "../../diagnostics/suggest.js";
+import { formatDuration } from "../../units/duration.js";
+import { type Quantity, quantityOf, storedQuantity } from "../../units/quantity.js";
+import { toNumber } from "../../units/rational.js";
+import type { Curve } from "../curves/curve.js";
+import { choiceOf, wordOf } from "../expressions/arguments.js";
+import { type Evaluator, type Kind, siteOf } from "../expressions/evaluator.js";
+import type { Constant } from "../expressions/literals.js";
+import { curveOf, type Value } from "../expressions/values.js";
+import type { Portion } from "../objects/workload.js";
+import { type Expression, isNone } from "../syntax.js";
+
+/** What reading any value needs. `owner` names the thing that the value belongs to, and keys its random draws. */
+export interface Reading {
+  readonly evaluator: Evaluator;
+  readonly report: Report;
+  readonly owner: string;
+}
+
+const LARGEST_INT32 = 2 ** 31 - 1;
+const IN_BYTES = /memory|cache|storage|^hugepages-|nodefs\.available|imagefs\.available|sizeLimit|kernelReserve/;
+
+export function within(reading: Reading, name: string): Reading {
+  return { evaluator: reading.evaluator, report: reading.report, owner: `${reading.owner} ${name}` };
+}
+
+/** One value that a user gave, to be read as whatever its property takes. */
+export class Given {
+  constructor(
+    readonly name: string,
+    readonly expression: Expression,
+    private readonly reading: Reading,
+  ) {}
+
+  get span(): Span {
+    return this.expression.span;
+  }
+
+  get isNone(): boolean {
+    return isNone(this.expression);
+  }
+
+  refuse(rule: string, suggestion?: string): never {
+    return fail("bad-value", `${this.name} ${rule}.`, this.span, suggestion);
+  }
+
+  text(): string {
+    return wordOf(this.expression);
+  }
+
+  choice<const Choice extends string>(choices: readonly Choice[]): Choice {
+    return choiceOf(this.expression, choices, this.name);
+  }
+
+  boolean(): boolean {
+    return this.choice(["true", "false"]) === "true";
+  }
+
+  /** Any time, in whole milliseconds. */
+  signedTimeMs(): number {
+    return Math.round(toNumber(this.constant("time").value));
+  }
+
+  timeMs(leastMs: number = 0): number {
+    const timeMs = this.signedTimeMs();
+    if (timeMs >= leastMs) return timeMs;
+    return this.refuse(leastMs === 0 ? "cannot lie before time 0" : `must be at least ${formatDuration(leastMs)}`);
+  }
+
+  number(): number {
+    const value = toNumber(this.constant("amount").value);
+    return value >= 0 ? value : this.refuse("cannot be negative");
+  }
+
+  whole(least: number = 0, most: number = LARGEST_INT32): number {
+    const { value } = this.constant("amount");
+    const number = toNumber(value);
+    if (value.denominator !== 1n) this.refuse(`must be a whole number, not ${number}`);
+    if (number < least) this.refuse(`must be at least ${least}, not ${number}`);
+    return number <= most ? number : this.refuse(`must be at most ${most}, not ${number}`);
+  }
+
+  /** 70 for `70%`, and undefined for anything that is not a percentage. */
+  percent(): number | undefined {
+    const { value, isPercent } = this.constant("amount");
+    if (!isPercent) return undefined;
+    const percent = Number(value.numerator * 100n) / Number(value.denominator);
+    return percent >= 0 ? percent : this.refuse("cannot be negative");
+  }
+
+  portion(): Portion {
+    const percent = this.percent();
+    if (percent === undefined) return { value: this.whole(), isPercent: false };
+    return Number.isInteger(percent) ? { value: percent, isPercent: true } : this.refuse("must be a whole percentage");
+  }
+
+  /** It may be negative, since that is for admission to refuse. */
+  signedQuantity(): Quantity {
+    const constant = this.constant("amount");
+    if (constant.isPercent) this.refuse("must be an amount, not a percentage", "Multiply: 50% * 1Gi");
+    return storedQuantity(constant.quantity ?? quantityOf(constant.value, constant.format ?? "decimal"));
+  }
+
+  quantity(): Quantity {
+    const quantity = this.signedQuantity();
+    return quantity.nanos >= 0n ? quantity : this.refuse("cannot be negative");
+  }
+
+  /** `isUsage` is for a container's own curves, which know `load` and count time from its start. */
+  curve(isUsage: boolean = false): Curve {
+    const curve = curveOf(this.value("amount", isUsage));
+    checkTraces(curve, this.reading.evaluator.durationMs);
+    return curve;
+  }
+
+  private constant(kind: Kind): Constant {
+    return this.reading.evaluator.fixed(this.value(kind, false), this.span);
+  }
+
+  private value(kind: Kind, isUsage: boolean): Value {
+    const { evaluator, report, owner } = this.reading;
+    const value = evaluator.evaluate(this.expression, kind, siteOf(owner, isUsage));
+    const bytes = kind === "amount" && value.type === "exact" && value.format === "decimal" ? toNumber(value.value) : 0;
+    if (bytes > 0 && bytes < 500 && IN_BYTES.test(this.name)) {
+      const written = Math.round(bytes * 1000);
+      const message = `${written}m is ${bytes} bytes: the suffix m means thousandths.`;
+      report.warn("fractional-bytes", message, this.span, `Did you mean ${written}Mi?`);
+    }
+    return value;
+  }
+}
+
+function checkTraces(curve: Curve, untilMs: number): void {
+  if (curve.type === "combine") for (const side of [curve.left, curve.right]) checkTraces(side, untilMs);
+  if (curve.type === "shift") checkTraces(curve.curve, untilMs - (curve.by.type === "constant" ? curve.by.value : 0));
+  if (curve.type !== "points" || curve.source === undefined) return;
+  const lastMs = curve.source.lengthMs;
+  if (lastMs >= untilMs) return;
+  const message = `This trace ends at ${formatDuration(lastMs)}, but the run needs it until ${formatDuration(untilMs)}.`;
+  fail("trace-too-short", message, curve.source.span, "Shorten the run, or write repeat(trace(…), every: 24h).");
+}
+
+export function refuseKey(key: string, span: Span, property: string, known: Iterable<string>): never {
+  return fail("unknown-word", `${property} has no key "${key}".`, span, suggest(key, known));
+}

@@ -1,0 +1,81 @@
+import type { PodSpec } from "../objects/pod.js";
+import { withAmounts } from "./container.js";
+import type { PropertyTable } from "./table.js";
+import { withTolerations } from "./taints.js";
+
+export const PREEMPTION_POLICIES = ["PreemptLowerPriority", "Never"] as const;
+export const LOWEST_PRIORITY = -(2 ** 31);
+
+/** The properties of a workload that make its pod template. */
+export const POD_ROWS: PropertyTable<PodSpec>["rows"] = {
+  priorityClass: {
+    example: "system-node-critical",
+    help: "A declared or imported class, or one of the two built-in ones.",
+    apply: (entries) => ({
+      priorityClassName: entries.optional((given) => given.text()),
+      priority: undefined,
+      claimedPriority: undefined,
+      preemptionPolicy: undefined,
+    }),
+  },
+  priority: {
+    example: "1000",
+    default: "0",
+    help: "A priority without a class.",
+    apply: (entries) => ({
+      priority: entries.optional((given) => given.whole(LOWEST_PRIORITY)),
+      priorityClassName: undefined,
+      claimedPriority: undefined,
+    }),
+  },
+  restartPolicy: {
+    example: "OnFailure",
+    default: "Always; Never in a Job",
+    help: "`Always`, `OnFailure` or `Never`.",
+    apply: (entries) => ({ restartPolicy: entries.one().choice(["Always", "OnFailure", "Never"]) }),
+  },
+  terminationGracePeriod: {
+    example: "10s",
+    default: "30s",
+    help: "From SIGTERM to SIGKILL when the pod is deleted.",
+    apply: (entries) => ({ terminationGraceMs: entries.one().timeMs() }),
+  },
+  nodeName: {
+    example: "worker-1",
+    isText: true,
+    help: "Skips the scheduler, but not the kubelet's admission.",
+    apply: (entries) => ({ nodeName: entries.optional((given) => given.text()) }),
+  },
+  nodeSelector: {
+    example: "kubernetes.io/os=linux",
+    isText: true,
+    help: "Labels that its node must have.",
+    apply: (entries, { nodeSelector }) => ({ nodeSelector: entries.labels(nodeSelector) }),
+  },
+  tolerations: {
+    example: '"dedicated=db:NoSchedule"',
+    help: 'Without a value or an effect it tolerates any; `"*"` tolerates every taint.',
+    apply: (entries, { tolerations }) => ({ tolerations: withTolerations(tolerations, entries) }),
+  },
+  labels: {
+    example: "app=shop, version=1.10",
+    isText: true,
+    help: "Of its pods.",
+    apply: (entries, { labels }) => ({ labels: entries.labels(labels) }),
+  },
+  podRequests: {
+    example: "memory=1Gi",
+    help: "Pod-level requests (`spec.resources`).",
+    apply: (entries, { requests }) => ({ requests: withAmounts(requests, entries) }),
+  },
+  podLimits: {
+    example: "memory=2Gi",
+    help: "Pod-level limits.",
+    apply: (entries, { limits }) => ({ limits: withAmounts(limits, entries) }),
+  },
+  overhead: {
+    example: "memory=20Mi",
+    help: "A runtime class's overhead.",
+    apply: (entries, { overhead }) => ({ overhead: withAmounts(overhead, entries) }),
+  },
+};

@@ -1,0 +1,78 @@
+// Reads the workload properties that have several keys: `strategy`, `autoscale` and `disruptionBudget`.
+import { fail } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
+import type { AutoscalerMetric, AutoscalerSpec } from "../objects/autoscaler.js";
+import type { BudgetSpec } from "../objects/policy.js";
+import type { Strategy, WorkloadSpec } from "../objects/workload.js";
+import type { Entries } from "./entries.js";
+import type { Given } from "./given.js";
+
+export type BudgetBounds = Pick<BudgetSpec, "minAvailable" | "maxUnavailable">;
+
+export function replicaCount(given: Given, least: number = 0): number {
+  const count = given.whole(least, Infinity);
+  checkLimit("containers", count, given.span);
+  return count;
+}
+
+export function strategyOf(entries: Entries, { kind, strategy }: WorkloadSpec): Strategy {
+  if (!entries.hasKeys)
+    return {
+      ...strategy,
+      type: entries.one().choice(["RollingUpdate", kind === "Deployment" ? "Recreate" : "OnDelete"]),
+    };
+  const fields = entries.fields(kind === "StatefulSet" ? ["partition"] : ["maxSurge", "maxUnavailable"]);
+  const maxSurge = fields.get("maxSurge")?.portion() ?? strategy.maxSurge;
+  const maxUnavailable = fields.get("maxUnavailable")?.portion() ?? strategy.maxUnavailable;
+  if (maxSurge.value === 0 && maxUnavailable.value === 0) {
+    fail("bad-value", "maxSurge and maxUnavailable cannot both be 0.", entries.word.span, "Raise one of them to 1.");
+  }
+  return {
+    type: "RollingUpdate",
+    maxSurge,
+    maxUnavailable,
+    partition: fields.get("partition")?.whole() ?? strategy.partition,
+  };
+}
+
+function targetOf(given: Given): AutoscalerMetric["target"] {
+  const percent = given.percent();
+  if (percent !== undefined)
+    return { type: "Utilization", percent: percent > 0 ? given.portion().value : given.refuse("must be above 0%") };
+  const { expression } = given;
+  if (expression.type === "number" && /^[\d.]+$/.test(expression.text)) {
+    given.refuse("needs a unit", `Write ${expression.text}% of the request, or an average such as 500m or 1Gi.`);
+  }
+  return given.number() > 0 ? { type: "AverageValue", value: given.quantity() } : given.refuse("must be above 0");
+}
+
+export function autoscalerOf(entries: Entries, base: AutoscalerSpec | undefined): AutoscalerSpec | undefined {
+  if (entries.isNone) return undefined;
+  const fields = entries.fields(["min", "max", "cpu", "memory"]);
+  const [min, max] = [fields.get("min"), fields.get("max")];
+  const minReplicas = min ? replicaCount(min, 1) : (base?.minReplicas ?? 1);
+  const maxReplicas = max ? replicaCount(max, 1) : base?.maxReplicas;
+  const { span } = entries.word;
+  if (maxReplicas === undefined)
+    fail("missing", "autoscale needs a max.", span, "Write it like this: autoscale min=2, max=10, cpu=70%");
+  if (minReplicas > maxReplicas)
+    fail("bad-value", `autoscale has min ${minReplicas} above max ${maxReplicas}.`, span, "Raise max, or lower min.");
+  const kept = base?.metrics.filter(({ resource }) => !fields.has(resource)) ?? [];
+  const added = (["cpu", "memory"] as const).flatMap((resource) => {
+    const given = fields.get(resource);
+    return given ? [{ resource, target: targetOf(given) }] : [];
+  });
+  return { hasUnreadableMetrics: false, ...base, minReplicas, maxReplicas, metrics: [...kept, ...added] };
+}
+
+export function budgetOf(entries: Entries): BudgetBounds | "none" {
+  if (entries.isNone) return "none";
+  const fields = entries.fields(["minAvailable", "maxUnavailable"]);
+  const [minAvailable, maxUnavailable] = [
+    fields.get("minAvailable")?.portion(),
+    fields.get("maxUnavailable")?.portion(),
+  ];
+  if (minAvailable && maxUnavailable)
+    fail("bad-value", "A budget takes minAvailable or maxUnavailable, not both.", entries.word.span);
+  return minAvailable || maxUnavailable ? { minAvailable, maxUnavailable } : "none";
+}

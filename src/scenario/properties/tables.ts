@@ -1,0 +1,29 @@
+import { CONTAINER, EMPTY_DIR } from "./container.js";
+import { KUBELET } from "./kubelet.js";
+import { NODE } from "./node.js";
+import { CLAIM, LIMIT_RANGE, NAMESPACE, PRIORITY_CLASS } from "./policy.js";
+import { MEASURED, SCENARIO, SCHEDULER } from "./settings.js";
+import type { PropertyRow } from "./table.js";
+import { WORKLOAD } from "./workload.js";
+
+type Described = Readonly<Record<string, Omit<PropertyRow<unknown>, "apply">>>;
+
+/** Every block's properties, for the parser, the highlighting and the manual. */
+export const PROPERTIES: Readonly<Record<string, Described>> = {
+  scenario: SCENARIO.rows,
+  node: NODE.rows,
+  kubelet: KUBELET.rows,
+  scheduler: SCHEDULER.rows,
+  priorityClass: PRIORITY_CLASS.rows,
+  namespace: NAMESPACE.rows,
+  limitRange: LIMIT_RANGE.rows,
+  pvc: CLAIM.rows,
+  workload: WORKLOAD.rows,
+  container: CONTAINER.rows,
+  emptyDir: EMPTY_DIR.rows,
+  measured: MEASURED.rows,
+};
+
+export const TEXT_PROPERTIES: ReadonlySet<string> = new Set(
+  Object.values(PROPERTIES).flatMap((rows) => Object.keys(rows).filter((name) => rows[name].isText)),
+);

@@ -1,0 +1,195 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { HOSTNAME_LABEL, ZONE_LABEL } from "../objects/placement.js";
+import type { JobSettings, WorkloadKind, WorkloadSpec } from "../objects/workload.js";
+import { checkedSchedule } from "../schedule.js";
+import type { Word } from "../syntax.js";
+import { CONTAINER, CONTAINER_HINTS } from "./container.js";
+import type { Entries } from "./entries.js";
+import { Given } from "./given.js";
+import { POD_ROWS } from "./pod.js";
+import { autoscalerOf, type BudgetBounds, budgetOf, replicaCount, strategyOf } from "./scaling.js";
+import type { PropertyRow, PropertyTable } from "./table.js";
+
+/** A `needs` or `calls` whose name is not yet resolved. */
+export interface Link {
+  readonly callee: Word;
+  readonly factor: number;
+  readonly isNeeded: boolean;
+}
+
+/** A workload with what can only be finished once all of them are known. */
+export interface WorkloadDraft extends WorkloadSpec {
+  readonly links?: readonly Link[];
+  readonly budget?: BudgetBounds | "none";
+  readonly spreadKeys?: readonly string[];
+  readonly startNodes?: readonly Word[];
+}
+
+type Row = PropertyRow<WorkloadDraft>;
+
+const REPLICATED: readonly WorkloadKind[] = ["Deployment", "StatefulSet"];
+const JOBS: readonly WorkloadKind[] = ["Job", "CronJob"];
+const SPREAD_LABELS = { zone: ZONE_LABEL, hostname: HOSTNAME_LABEL };
+
+function only(kinds: readonly WorkloadKind[], row: Row): Row {
+  const owners = kinds.join(" or ");
+  const apply: Row["apply"] = (entries, draft) => {
+    if (kinds.includes(draft.kind)) return row.apply(entries, draft);
+    const { text, span } = entries.word;
+    return fail(
+      "misplaced",
+      `"${draft.name}" is a ${draft.kind}, which has no ${text}.`,
+      span,
+      `Only a ${owners} has.`,
+    );
+  };
+  return { ...row, help: `${row.help} (${kinds.join(", ")})`, apply };
+}
+
+function ofJob(row: Omit<Row, "apply">, change: (given: Given) => Partial<JobSettings>): Row {
+  return only(JOBS, { ...row, apply: (entries, { job }) => ({ job: { ...job, ...change(entries.one()) } }) });
+}
+
+function linksOf(entries: Entries, { links = [] }: WorkloadDraft, isNeeded: boolean): Link[] {
+  if (entries.isNone) return links.filter((link) => link.isNeeded !== isNeeded);
+  const given = entries.list().map(({ expression }): Link => {
+    let callee = expression;
+    while (callee.type === "binary" && (callee.operator === "*" || callee.operator === "/")) callee = callee.left;
+    if (callee.type !== "name" && callee.type !== "string") {
+      return fail(
+        "bad-value",
+        "A workload's name belongs here.",
+        callee.span,
+        `Write it like this: ${entries.word.text} db * 3`,
+      );
+    }
+    const withOne = (part: Given["expression"]): Given["expression"] =>
+      part.type === "binary" ? { ...part, left: withOne(part.left) } : { type: "given", value: 1, span: part.span };
+    return { callee, factor: new Given("The factor", withOne(expression), entries.reading).number(), isNeeded };
+  });
+  return [...links.filter((link) => !given.some(({ callee }) => callee.text === link.callee.text)), ...given];
+}
+
+const templateRows = Object.entries(POD_ROWS).map(([name, row]): [string, Row] => [
+  name,
+  { ...row, apply: (entries, { template }) => ({ template: { ...template, ...row.apply(entries, template) } }) },
+]);
+
+export const WORKLOAD: PropertyTable<WorkloadDraft> = {
+  subject: "a workload",
+  others: [...Object.keys(CONTAINER.rows), "container", "initContainer", "sidecar", "emptyDir"],
+  hints: {
+    ...CONTAINER_HINTS,
+    count: "A workload's size is its replicas.",
+    namespace: "Put it inside: namespace dev { … }",
+  },
+  rows: {
+    start: {
+      example: "30s",
+      default: "when the warm-up begins",
+      help: "When it is created.",
+      apply: (entries) => ({ startMs: entries.optional((given) => given.timeMs()) }),
+    },
+    replicas: only(REPLICATED, {
+      example: "3",
+      default: "1",
+      help: "How many pods.",
+      apply: (entries) => ({ replicas: replicaCount(entries.one()) }),
+    }),
+    ...Object.fromEntries(templateRows),
+    startsOn: {
+      example: "worker-1",
+      isText: true,
+      help: "Its first placement only, without the scheduler. Several nodes are dealt round the replicas.",
+      apply: (entries) => ({
+        startNodes: entries.isNone ? [] : entries.list().map((given) => ({ text: given.text(), span: given.span })),
+      }),
+    },
+    spread: {
+      example: "zone",
+      help: "`zone`, `hostname` or both: a hard constraint with maxSkew 1.",
+      apply: (entries) => ({
+        spreadKeys: entries.isNone
+          ? []
+          : entries.list().map((given) => SPREAD_LABELS[given.choice(["zone", "hostname"])]),
+      }),
+    },
+    volumeZone: {
+      example: "pinned",
+      default: "`pinned` if imported with claims, else `none`",
+      help: "A replica stays in the zone where it first ran.",
+      apply: (entries) => ({ isZonePinned: entries.one().choice(["pinned", "none"]) === "pinned" }),
+    },
+    strategy: only([...REPLICATED, "DaemonSet"], {
+      example: "maxSurge=25%, maxUnavailable=0",
+      default: "Kubernetes' own",
+      help: "Or `Recreate` for a Deployment, `OnDelete` for the others, `partition=2` for a StatefulSet.",
+      apply: (entries, draft) => ({ strategy: strategyOf(entries, draft) }),
+    }),
+    minReady: only([...REPLICATED, "DaemonSet"], {
+      example: "10s",
+      default: "0s",
+      help: "How long a pod must be Ready before a rollout counts it.",
+      apply: (entries) => ({ minReadyMs: entries.one().timeMs() }),
+    }),
+    podManagementPolicy: only(["StatefulSet"], {
+      example: "Parallel",
+      default: "OrderedReady",
+      help: "Whether each pod waits for the one before.",
+      apply: (entries) => ({ isParallel: entries.one().choice(["OrderedReady", "Parallel"]) === "Parallel" }),
+    }),
+    schedule: only(["CronJob"], {
+      example: '"0 3 * * *"',
+      help: "In the scenario's time zone.",
+      apply: (entries, { cron }) => ({
+        cron: { ...cron, schedule: checkedSchedule(entries.one().text(), entries.one().span) },
+      }),
+    }),
+    concurrencyPolicy: only(["CronJob"], {
+      example: "Forbid",
+      default: "Allow",
+      help: "`Allow`, `Forbid` or `Replace`.",
+      apply: (entries, { cron }) => ({
+        cron: { ...cron, concurrencyPolicy: entries.one().choice(["Allow", "Forbid", "Replace"]) },
+      }),
+    }),
+    parallelism: ofJob({ example: "4", default: "1", help: "Pods at once." }, (given) => ({
+      parallelism: replicaCount(given),
+    })),
+    completions: ofJob({ example: "10", default: "the first success", help: "Successes needed." }, (given) => ({
+      completions: given.isNone ? undefined : given.whole(),
+    })),
+    backoffLimit: ofJob({ example: "1", default: "6", help: "Failures allowed." }, (given) => ({
+      backoffLimit: given.whole(),
+    })),
+    activeDeadline: ofJob({ example: "1h", help: "The Job fails after this long." }, (given) => ({
+      activeDeadlineMs: given.isNone ? undefined : given.timeMs(1),
+    })),
+    autoscale: only(REPLICATED, {
+      example: "min=2, max=10, cpu=70%, memory=80%",
+      default: "min=1, cpu=80%",
+      help: "A HorizontalPodAutoscaler. A target is a share of the request, or an average such as `500m`.",
+      apply: (entries, { autoscaler }) => ({ autoscaler: autoscalerOf(entries, autoscaler) }),
+    }),
+    disruptionBudget: {
+      example: "minAvailable=1",
+      help: "Or `maxUnavailable`; a number or a percentage. It replaces an imported budget that selects only this workload.",
+      apply: (entries) => ({ budget: budgetOf(entries) }),
+    },
+    traffic: {
+      example: "wave(100, 600, period: 24h)",
+      help: "Offered to it, in any unit, and split evenly over its ready replicas as their `load`.",
+      apply: (entries) => ({ traffic: entries.optional((given) => given.curve()) }),
+    },
+    needs: {
+      example: "db * 3",
+      help: "Sends n times its offered traffic there (once if not given), and loses min(1, n) times the share that is not served.",
+      apply: (entries, draft) => ({ links: linksOf(entries, draft, true) }),
+    },
+    calls: {
+      example: "mailer * 0.1",
+      help: "Sends the traffic without depending on the answer.",
+      apply: (entries, draft) => ({ links: linksOf(entries, draft, false) }),
+    },
+  },
+};
