@@ -15,7 +15,6 @@ function newContainer(pod: Pod, spec: ContainerSpec): Container {
     startedMs: undefined,
     exitCode: undefined,
     restarts: 0,
-    hasExclusiveCpus: false,
   };
 }
 

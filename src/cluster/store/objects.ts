@@ -121,8 +121,6 @@ export interface Container {
   readonly startedMs?: number;
   readonly exitCode?: number;
   readonly restarts: number;
-  /** The static CPU manager gave it cores of its own. */
-  readonly hasExclusiveCpus: boolean;
 }
 
 /** Controllers and budgets stop counting a pod once it has a deletion timestamp. */

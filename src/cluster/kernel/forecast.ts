@@ -1,0 +1,140 @@
+import { BLOCK_TICKS, Shape } from "../../scenario/formulas/formula.js";
+import type { Series } from "../../scenario/formulas/series.js";
+import type { Plan } from "../../scenario/plan.js";
+
+/** A sum is over a limit only by more than this many bytes, which absorbs the rounding of doubles. */
+export const ALLOWANCE = 0.01;
+
+/** Every way in which the kernel skips time. The tests hold it against a forecast that skips nothing. */
+export interface Forecast {
+  /** The sum is not over the limit from `fromMs` until the time returned, at which it may be. */
+  safeUntil(sum: readonly Series[], limit: number, fromMs: number): number;
+  /** The sum's highest value from `fromMs` until just before `toMs`, or `floor` if that is higher. */
+  highest(sum: readonly Series[], fromMs: number, toMs: number, floor: number): number;
+  /** No value in this window of whole ticks is above the result. */
+  ceiling(series: Series, fromMs: number, lengthMs: number): number;
+}
+
+export function sumAt(sum: readonly Series[], timeMs: number, isBefore: boolean = false): number {
+  let total = 0;
+  for (const series of sum) total += series.valueAt(timeMs, isBefore);
+  return total;
+}
+
+/** Gets each straight stretch of a sum with its two ends, and returns true to stop. */
+type Visitor = (fromMs: number, toMs: number, first: number, last: number) => boolean;
+
+/** Halves the run's time until the curves' bounds rule a window out, and computes only the blocks that are left. */
+export class BoundedForecast implements Forecast {
+  private readonly tickMs: number;
+  private readonly blockMs: number;
+  private readonly rootMs: number;
+  private readonly rootLengthMs: number;
+  private readonly firsts = new Float64Array(BLOCK_TICKS);
+  private readonly lasts = new Float64Array(BLOCK_TICKS);
+
+  constructor({ tickMs, warmupMs, durationMs }: Plan) {
+    this.tickMs = tickMs;
+    this.blockMs = tickMs * BLOCK_TICKS;
+    this.rootMs = 0 - Math.ceil(warmupMs / this.blockMs) * this.blockMs;
+    this.rootLengthMs = this.blockMs;
+    while (this.rootMs + this.rootLengthMs <= durationMs) this.rootLengthMs *= 2;
+  }
+
+  ceiling(series: Series, fromMs: number, lengthMs: number): number {
+    return series.ceiling(fromMs, lengthMs);
+  }
+
+  private sumCeiling(sum: readonly Series[], fromMs: number, lengthMs: number): number {
+    let total = 0;
+    for (const series of sum) total += this.ceiling(series, fromMs, lengthMs);
+    return total;
+  }
+
+  safeUntil(sum: readonly Series[], limit: number, fromMs: number): number {
+    const search = (windowMs: number, lengthMs: number): number => {
+      const endMs = windowMs + lengthMs;
+      if (endMs <= fromMs || this.sumCeiling(sum, windowMs, lengthMs) <= limit + ALLOWANCE / 2) return Infinity;
+      if (lengthMs === this.blockMs) return this.firstOver(sum, limit + ALLOWANCE, Math.max(windowMs, fromMs), endMs);
+      const earlierMs = search(windowMs, lengthMs / 2);
+      return earlierMs < Infinity ? earlierMs : search(windowMs + lengthMs / 2, lengthMs / 2);
+    };
+    return search(this.rootMs, this.rootLengthMs);
+  }
+
+  /** It stops at the block's end even without a crossing, since things may have changed by then. */
+  private firstOver(sum: readonly Series[], limit: number, fromMs: number, toMs: number): number {
+    let foundMs = toMs;
+    this.walk(sum, fromMs, toMs, (startMs, endMs, first, last) => {
+      if (first <= limit && last <= limit) return false;
+      let [safeMs, overMs] = first > limit ? [startMs, startMs] : [startMs, endMs];
+      while (overMs - safeMs > 1) {
+        const middleMs = Math.floor((safeMs + overMs) / 2);
+        if (sumAt(sum, middleMs) > limit) overMs = middleMs;
+        else safeMs = middleMs;
+      }
+      foundMs = overMs;
+      return true;
+    });
+    return foundMs;
+  }
+
+  /** The more promising half goes first, so that what it finds rules out most of the rest. */
+  highest(sum: readonly Series[], fromMs: number, toMs: number, floor: number): number {
+    let best = floor;
+    const note: Visitor = (_fromMs, _toMs, first, last) => {
+      if (first > best) best = first;
+      if (last > best) best = last;
+      return false;
+    };
+    const promise = (windowMs: number, lengthMs: number): number =>
+      windowMs >= toMs || windowMs + lengthMs <= fromMs ? -Infinity : this.sumCeiling(sum, windowMs, lengthMs);
+    const search = (windowMs: number, lengthMs: number): void => {
+      const [startMs, endMs] = [Math.max(windowMs, fromMs), Math.min(windowMs + lengthMs, toMs)];
+      const halfMs = lengthMs / 2;
+      const middleMs = windowMs + halfMs;
+      if (lengthMs === this.blockMs) this.walk(sum, startMs, endMs, note);
+      else if (endMs <= middleMs || startMs >= middleMs) search(endMs <= middleMs ? windowMs : middleMs, halfMs);
+      else {
+        const [early, late] = [promise(windowMs, halfMs), promise(middleMs, halfMs)];
+        if (Math.max(early, late) > best) search(early >= late ? windowMs : middleMs, halfMs);
+        if (Math.min(early, late) > best) search(early >= late ? middleMs : windowMs, halfMs);
+      }
+    };
+    if (fromMs < toMs && sum.length > 0) search(this.rootMs, this.rootLengthMs);
+    return best;
+  }
+
+  /** Within one block. Between corners, whole ticks are computed a series at a time in tight loops. */
+  private walk(sum: readonly Series[], fromMs: number, toMs: number, visit: Visitor): void {
+    const { tickMs } = this;
+    const isTicked = sum.some(({ formula }) => formula.shape === Shape.ticked);
+    for (let timeMs = fromMs; timeMs < toMs; ) {
+      let endMs = toMs;
+      for (const series of sum) endMs = Math.min(endMs, series.nextCorner(timeMs));
+      const ticks = isTicked && timeMs % tickMs === 0 ? Math.floor((endMs - timeMs) / tickMs) : 0;
+      if (ticks > 1) {
+        if (this.walkTicks(sum, timeMs, ticks, visit)) return;
+        timeMs += ticks * tickMs;
+        continue;
+      }
+      if (isTicked) endMs = Math.min(endMs, (Math.floor(timeMs / tickMs) + 1) * tickMs);
+      if (visit(timeMs, endMs, sumAt(sum, timeMs), sumAt(sum, endMs, true))) return;
+      timeMs = endMs;
+    }
+  }
+
+  private walkTicks(sum: readonly Series[], fromMs: number, ticks: number, visit: Visitor): boolean {
+    const { tickMs, firsts, lasts } = this;
+    firsts.fill(0);
+    lasts.fill(0);
+    for (const series of sum) {
+      series.addTicks(firsts, fromMs, ticks, false);
+      series.addTicks(lasts, fromMs, ticks, true);
+    }
+    for (let index = 0, timeMs = fromMs; index < ticks; index++, timeMs += tickMs) {
+      if (visit(timeMs, timeMs + tickMs, firsts[index], lasts[index])) return true;
+    }
+    return false;
+  }
+}

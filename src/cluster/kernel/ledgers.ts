@@ -1,0 +1,133 @@
+// The kernel's books: for each node, pod and container, the series of what it uses.
+import type { StarvedResource } from "../../rules/eviction/signals.js";
+import type { Cgroup } from "../../rules/kernel/cgroups.js";
+import type { UsageKey } from "../../scenario/behaviour.js";
+import type { Series } from "../../scenario/formulas/series.js";
+import type { NodeSpec } from "../../scenario/objects/node.js";
+import type { EmptyDir } from "../../scenario/objects/pod.js";
+import type { Container, Node, Pod } from "../store/objects.js";
+import type { Program } from "./programs.js";
+
+/** The highest value of a sum of series, brought up to date just before anything in it changes. */
+export interface Peak {
+  untilMs: number;
+  bytes: number;
+}
+
+/** `shield` is the page cache that `memory.min` keeps from being reclaimed for others. */
+export type SeriesKey = UsageKey | "shield";
+export type SeriesSet = Partial<Record<SeriesKey, Series>>;
+
+export interface ContainerLedger {
+  readonly container: Container;
+  readonly pod: PodLedger;
+  program: Program;
+  /** Present while it runs. */
+  series: (SeriesSet & Record<"memory" | "cpu", Series>) | undefined;
+  /** While `memory.high` holds it back: what it would use otherwise. */
+  unthrottled: Series | undefined;
+  processes: number;
+  readonly peak: Peak | undefined;
+}
+
+export interface VolumeLedger {
+  readonly spec: EmptyDir;
+  readonly series: Series;
+}
+
+export interface PodLedger {
+  readonly pod: Pod;
+  readonly node: NodeLedger;
+  readonly cgroup: Cgroup;
+  containers: readonly ContainerLedger[];
+  volumes: readonly VolumeLedger[];
+  readonly peak: Peak | undefined;
+  /** How many share the traffic with it; Infinity while it gets none. */
+  sharers: number;
+  /** Its own limits need no look before this. */
+  safeUntilMs: number;
+  /** It may get less CPU than it wants before its node's next review. */
+  mayStarve: boolean;
+}
+
+type Sums = Partial<Record<StarvedResource | "resident", Series[]>>;
+
+export class NodeLedger {
+  readonly pods = new Set<PodLedger>();
+  /** What `system` was made from. */
+  spec: NodeSpec | undefined;
+  system: SeriesSet = {};
+  /** Counts changes, so that what was worked out for an earlier state is not used. */
+  version = 0;
+  safeUntilMs = -Infinity;
+  /** What series changed at this instant had held a millisecond earlier. */
+  private before = new Map<Series, number>();
+  private beforeMs = Number.NaN;
+  private podSums: Sums = {};
+  private nodeSums: Sums = {};
+
+  constructor(
+    readonly node: Node,
+    readonly peak: Peak | undefined,
+  ) {}
+
+  markChanged(): void {
+    this.version++;
+    this.safeUntilMs = -Infinity;
+    this.podSums = {};
+    this.nodeSums = {};
+  }
+
+  /** Call it before changing a series, so that the change is a climb from where it stood. */
+  remember(series: Series, nowMs: number): void {
+    if (this.beforeMs !== nowMs) [this.before, this.beforeMs] = [new Map(), nowMs];
+    if (!this.before.has(series)) this.before.set(series, this.valueBefore(series, nowMs));
+  }
+
+  /** For a series that takes over from another, or from nothing. */
+  succeed(series: Series, earlier: Series | undefined, nowMs: number): void {
+    if (earlier === undefined) return;
+    this.remember(earlier, nowMs);
+    this.before.set(series, this.valueBefore(earlier, nowMs));
+  }
+
+  valueBefore(series: Series, nowMs: number): number {
+    const known = this.beforeMs === nowMs ? this.before.get(series) : undefined;
+    return known ?? (series.originMs >= nowMs ? 0 : series.valueAt(nowMs - 1));
+  }
+
+  /** The series that add up to the node's use of a resource. `resident` is the memory that cannot be reclaimed. */
+  sum(resource: StarvedResource | "resident", isPodsOnly: boolean): readonly Series[] {
+    const known = isPodsOnly ? this.podSums : this.nodeSums;
+    let sum = known[resource];
+    if (sum === undefined) {
+      sum = [];
+      for (const pod of this.pods) collect(pod, resource, sum);
+      const system = isPodsOnly ? undefined : this.system[resource === "resident" ? "memory" : resource];
+      if (system !== undefined) sum.push(system);
+      known[resource] = sum;
+    }
+    return sum;
+  }
+}
+
+export function collect(pod: PodLedger, resource: StarvedResource | "resident", into: Series[] = []): Series[] {
+  const key = resource === "resident" ? "memory" : resource;
+  for (const { series } of pod.containers) {
+    const own = series?.[key];
+    if (own !== undefined) into.push(own);
+    if (resource === "resident" && series?.shield !== undefined) into.push(series.shield);
+  }
+  for (const { spec, series } of pod.volumes)
+    if (key === (spec.inMemory ? "memory" : "ephemeral-storage")) into.push(series);
+  return into;
+}
+
+/** Files in memory are charged to the container that writes them, taken to be the first regular one. */
+export function chargedTo(ledger: ContainerLedger): Series[] {
+  const { pod, series } = ledger;
+  if (series === undefined) return [];
+  if (pod.volumes.length === 0 || pod.containers.find(({ container }) => container.spec.role === "app") !== ledger)
+    return [series.memory];
+  return [series.memory, ...pod.volumes.flatMap((volume) => (volume.spec.inMemory ? [volume.series] : []))];
+}

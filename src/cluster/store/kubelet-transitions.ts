@@ -1,0 +1,109 @@
+import { PRESSURE_TAINTS, withTaint } from "../../rules/taints.js";
+import type { Condition } from "../../scenario/objects/node.js";
+import type { Cluster } from "./cluster.js";
+import { type Container, type Node, open, type Pod, type PodPhase } from "./objects.js";
+import { endPod, setMessage, setPhase, setReady, stopContainer, stopPod } from "./pod-changes.js";
+
+const PRESSURE_WORDS: Readonly<Record<Condition, readonly [on: string, off: string]>> = {
+  MemoryPressure: ["kubelet has insufficient memory available", "kubelet has sufficient memory available"],
+  DiskPressure: ["kubelet has disk pressure", "kubelet has no disk pressure"],
+  PIDPressure: ["kubelet has insufficient PID available", "kubelet has sufficient PID available"],
+};
+
+/** The kubelet decides each pod's lifecycle, and its node's conditions. */
+export class KubeletTransitions {
+  constructor(private readonly cluster: Cluster) {}
+
+  reject(pod: Pod, reason: string, message: string): void {
+    setMessage(pod, message);
+    this.cluster.record("Rejected", { pod, reason: "Kubelet", message });
+    endPod(this.cluster, pod, "Failed", reason);
+  }
+
+  failSandbox(pod: Pod, message: string): void {
+    setMessage(pod, message);
+    this.cluster.record("FailedCreatePodSandBox", { pod, message });
+  }
+
+  startContainer(container: Container): void {
+    const { nowMs } = this.cluster.queue;
+    const restarts = container.startedMs === undefined ? 0 : container.restarts + 1;
+    Object.assign(container, { state: "Running", reason: "", startedMs: nowMs, restarts });
+    open(container.pod).startedMs ??= nowMs;
+    this.cluster.record("Started", { container, message: `Started container ${container.spec.name}` });
+    this.cluster.signals.containerStarted.emit(container);
+  }
+
+  /** A dumped pod's init containers had finished before the run began. */
+  skipContainer(container: Container): void {
+    Object.assign(container, { state: "Terminated", reason: "Completed", exitCode: 0 });
+  }
+
+  /** `isOwnExit` is for a program that ended by itself, not on a signal. */
+  stopContainer(container: Container, exitCode: number, isOwnExit: boolean): void {
+    const reason = exitCode === 0 ? "Completed" : "Error";
+    if (isOwnExit) this.cluster.record("Completed", { container, exitCode, reason });
+    stopContainer(this.cluster, container, exitCode, reason);
+  }
+
+  /** Its node died. Nobody is told, so its pod stays Ready. */
+  loseContainer(container: Container): void {
+    Object.assign(container, { state: "Terminated", exitCode: 255, reason: "Unknown" });
+    this.cluster.signals.containerStopped.emit(container);
+  }
+
+  backOff(container: Container): void {
+    const { pod, spec, exitCode } = container;
+    Object.assign(container, { state: "Waiting", reason: "CrashLoopBackOff" });
+    const message = `Back-off restarting failed container ${spec.name} in pod ${pod.name}_${pod.namespace}`;
+    this.cluster.record("BackOff", { container, exitCode, reason: "CrashLoopBackOff", message });
+    this.cluster.signals.podStatusChanged.emit(pod);
+  }
+
+  setRunning(pod: Pod): void {
+    if (pod.phase !== "Pending") return;
+    setPhase(pod, "Running");
+    this.cluster.signals.podStatusChanged.emit(pod);
+  }
+
+  setReady(pod: Pod, isReady: boolean): void {
+    setReady(this.cluster, pod, isReady);
+  }
+
+  /** `reason` is the signal, or `ephemeral-storage` for a pod over its own limit. */
+  evict(pod: Pod, reason: string, message: string, graceMs: number): void {
+    setMessage(pod, message);
+    this.cluster.record("Evicted", { pod, reason, message });
+    this.stop(pod, "Evicted", graceMs);
+  }
+
+  preempt(pod: Pod): void {
+    setMessage(pod, "Preempted in order to admit critical pod");
+    this.cluster.record("Preempted", { pod, reason: "Kubelet", message: pod.message });
+    this.stop(pod, "Preempting", pod.admitted.spec.terminationGraceMs);
+  }
+
+  /** A pod that is already being deleted stays so, and can only lose some of its grace. */
+  private stop(pod: Pod, cause: "Evicted" | "Preempting", graceMs: number): void {
+    const { stop } = pod;
+    const leftMs = stop ? stop.sinceMs + stop.graceMs - this.cluster.queue.nowMs : Infinity;
+    if (graceMs < leftMs) stopPod(this.cluster, pod, stop?.cause ?? cause, graceMs);
+  }
+
+  end(pod: Pod, phase: PodPhase, reason: string): void {
+    endPod(this.cluster, pod, phase, reason);
+  }
+
+  /** The node controller's taint follows the condition within a tenth of a second, so here they go together. */
+  setCondition(node: Node, condition: Condition, isOn: boolean): void {
+    if (node.conditions.has(condition) === isOn) return;
+    (node.conditions as Set<Condition>)[isOn ? "add" : "delete"](condition);
+    open(node).taints = withTaint(node.taints, PRESSURE_TAINTS[condition], isOn);
+    this.cluster.record(isOn ? "PressureOn" : "PressureOff", {
+      node,
+      reason: condition,
+      message: PRESSURE_WORDS[condition][isOn ? 0 : 1],
+    });
+    this.cluster.signals.nodeChanged.emit(node);
+  }
+}

@@ -1,0 +1,109 @@
+import type { Operator } from "../curves/curve.js";
+import { BLOCK_TICKS, Formula, Needs, type Range, Shape, type Subject } from "./formula.js";
+
+/** Dividing by zero gives 0, so that `1Gi / load` means something for a replica that is not ready. */
+export function operate(operator: Operator, a: number, b: number): number {
+  if (operator === "*") return a * b;
+  if (operator === "+") return a + b;
+  if (operator === "-") return a - b;
+  if (operator === "/") return b === 0 ? 0 : a / b;
+  return operator === "min" ? Math.min(a, b) : Math.max(a, b);
+}
+
+/** Sums and multiples of lines are still lines; whatever else bends between corners. */
+function shapeOf(operator: Operator, left: Shape, right: Shape): Shape {
+  const most = Math.max(left, right) as Shape;
+  if (most !== Shape.lines || operator === "+" || operator === "-") return most;
+  if (operator === "*") return left === right ? Shape.ticked : most;
+  return operator === "/" && right !== Shape.lines ? most : Shape.ticked;
+}
+
+export class Combination extends Formula {
+  private scratch: Float64Array | undefined;
+
+  constructor(
+    private readonly operator: Operator,
+    private readonly left: Formula,
+    private readonly right: Formula,
+  ) {
+    super(shapeOf(operator, left.shape, right.shape), left.needs | right.needs);
+  }
+
+  valueAt(timeMs: number, ageMs: number, subject: Subject, isBefore: boolean): number {
+    const left = this.left.valueAt(timeMs, ageMs, subject, isBefore);
+    return operate(this.operator, left, this.right.valueAt(timeMs, ageMs, subject, isBefore));
+  }
+
+  untilCorner(timeMs: number, ageMs: number): number {
+    return Math.min(this.left.untilCorner(timeMs, ageMs), this.right.untilCorner(timeMs, ageMs));
+  }
+
+  /** Each operator moves one way in each operand, so its extremes are at the corners of the two ranges. */
+  bounds(timeMs: number, ageMs: number, lengthMs: number, subject: Subject, range: Range): void {
+    const { operator } = this;
+    this.left.bounds(timeMs, ageMs, lengthMs, subject, range);
+    const { low, high } = range;
+    this.right.bounds(timeMs, ageMs, lengthMs, subject, range);
+    if (operator === "/" && range.low <= 0 && range.high >= 0) {
+      range.low = -Infinity;
+      range.high = Infinity;
+      return;
+    }
+    const lowLow = operate(operator, low, range.low);
+    const lowHigh = operate(operator, low, range.high);
+    const highLow = operate(operator, high, range.low);
+    const highHigh = operate(operator, high, range.high);
+    range.low = Math.min(lowLow, lowHigh, highLow, highHigh);
+    range.high = Math.max(lowLow, lowHigh, highLow, highHigh);
+  }
+
+  override fill(
+    into: Float64Array,
+    firstMs: number,
+    tickMs: number,
+    count: number,
+    subject: Subject,
+    isBefore: boolean,
+  ): void {
+    this.scratch ??= new Float64Array(BLOCK_TICKS);
+    const { operator, scratch } = this;
+    this.left.fill(into, firstMs, tickMs, count, subject, isBefore);
+    this.right.fill(scratch, firstMs, tickMs, count, subject, isBefore);
+    if (operator === "*") for (let index = 0; index < count; index++) into[index] *= scratch[index];
+    else if (operator === "+") for (let index = 0; index < count; index++) into[index] += scratch[index];
+    else for (let index = 0; index < count; index++) into[index] = operate(operator, into[index], scratch[index]);
+  }
+}
+
+/** A workload's total, divided among the replicas that share it. */
+export class PerReplica extends Formula {
+  constructor(private readonly total: Formula) {
+    super(Math.max(total.shape, Shape.steps) as Shape, total.needs | Needs.sharers);
+  }
+
+  valueAt(timeMs: number, ageMs: number, subject: Subject, isBefore: boolean): number {
+    return this.total.valueAt(timeMs, ageMs, subject, isBefore) / subject.sharers;
+  }
+
+  untilCorner(timeMs: number, ageMs: number): number {
+    return this.total.untilCorner(timeMs, ageMs);
+  }
+
+  bounds(timeMs: number, ageMs: number, lengthMs: number, subject: Subject, range: Range): void {
+    this.total.bounds(timeMs, ageMs, lengthMs, subject, range);
+    range.low /= subject.sharers;
+    range.high /= subject.sharers;
+  }
+
+  override fill(
+    into: Float64Array,
+    firstMs: number,
+    tickMs: number,
+    count: number,
+    subject: Subject,
+    isBefore: boolean,
+  ): void {
+    this.total.fill(into, firstMs, tickMs, count, subject, isBefore);
+    for (let index = 0; index < count; index++) into[index] /= subject.sharers;
+  }
+}

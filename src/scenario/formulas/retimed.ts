@@ -1,0 +1,60 @@
+// `shift` and `repeat` change the time that their argument sees, on whichever clocks it uses.
+import { Formula, Needs, type Range, Shape, type Subject } from "./formula.js";
+
+export class Shift extends Formula {
+  constructor(
+    private readonly inner: Formula,
+    private readonly byMs: number,
+  ) {
+    super(inner.shape, inner.needs);
+  }
+
+  valueAt(timeMs: number, ageMs: number, subject: Subject, isBefore: boolean): number {
+    return this.inner.valueAt(timeMs - this.byMs, ageMs - this.byMs, subject, isBefore);
+  }
+
+  untilCorner(timeMs: number, ageMs: number): number {
+    return this.inner.untilCorner(timeMs - this.byMs, ageMs - this.byMs);
+  }
+
+  bounds(timeMs: number, ageMs: number, lengthMs: number, subject: Subject, range: Range): void {
+    this.inner.bounds(timeMs - this.byMs, ageMs - this.byMs, lengthMs, subject, range);
+  }
+}
+
+export class Repeat extends Formula {
+  constructor(
+    private readonly inner: Formula,
+    private readonly everyMs: number,
+  ) {
+    super(Math.max(inner.shape, Shape.steps) as Shape, inner.needs);
+  }
+
+  /** Just before a period's start is the end of the last one. */
+  private wrap(clockMs: number, isBefore: boolean): number {
+    const intoMs = clockMs - Math.floor(clockMs / this.everyMs) * this.everyMs;
+    return isBefore && intoMs === 0 ? this.everyMs : intoMs;
+  }
+
+  private untilWrap(timeMs: number, ageMs: number): number {
+    const { needs, everyMs } = this;
+    const byTime = needs & Needs.time ? everyMs - this.wrap(timeMs, false) : Infinity;
+    return needs & Needs.age ? Math.min(byTime, everyMs - this.wrap(ageMs, false)) : byTime;
+  }
+
+  valueAt(timeMs: number, ageMs: number, subject: Subject, isBefore: boolean): number {
+    return this.inner.valueAt(this.wrap(timeMs, isBefore), this.wrap(ageMs, isBefore), subject, isBefore);
+  }
+
+  untilCorner(timeMs: number, ageMs: number): number {
+    return Math.min(
+      this.untilWrap(timeMs, ageMs),
+      this.inner.untilCorner(this.wrap(timeMs, false), this.wrap(ageMs, false)),
+    );
+  }
+
+  bounds(timeMs: number, ageMs: number, lengthMs: number, subject: Subject, range: Range): void {
+    if (lengthMs >= this.untilWrap(timeMs, ageMs)) this.inner.bounds(0, 0, this.everyMs, subject, range);
+    else this.inner.bounds(this.wrap(timeMs, false), this.wrap(ageMs, false), lengthMs, subject, range);
+  }
+}
