@@ -1,0 +1,75 @@
+// The kubelet's own words. The trailing spaces are real.
+import type { ContainerSpec, EmptyDir, Resources } from "../../scenario/objects/pod.js";
+import { formatBytes, formatQuantity, toUnits, ZERO_QUANTITY } from "../../units/quantity.js";
+import type { AdmittedPod } from "../admitted-pod.js";
+import { amountOf, isPositive } from "../resources.js";
+import { SIGNALS, type StarvedResource, type Threshold } from "./signals.js";
+
+/** What a pod holds of one resource. */
+export interface Holdings {
+  readonly total: number;
+  readonly containers: readonly { readonly spec: ContainerSpec; readonly amount: number }[];
+}
+
+function excess(who: string, amount: number, requests: Resources, resource: StarvedResource): string {
+  if (amount <= amountOf(requests, resource)) return "";
+  const request = formatQuantity(requests.get(resource) ?? ZERO_QUANTITY);
+  return `${who} was using ${formatBytes(amount)}, request is ${request}, has larger consumption of ${resource}. `;
+}
+
+export function pressureMessage(
+  threshold: Threshold,
+  available: number,
+  name: string,
+  pod: AdmittedPod,
+  holdings: Holdings,
+): string {
+  const { resource } = SIGNALS[threshold.signal];
+  const isBytes = resource === "memory" || resource === "ephemeral-storage";
+  const left = isBytes
+    ? formatBytes(available)
+    : formatQuantity({ nanos: BigInt(available) * 10n ** 9n, format: "decimal" });
+  const opening = `The node was low on resource: ${resource}. Threshold quantity: ${threshold.text}, available: ${left}. `;
+  if (!isBytes) return opening;
+  const ofPod =
+    resource === "memory" && pod.spec.requests.has(resource)
+      ? excess(`Pod ${name}`, holdings.total, pod.spec.requests, resource)
+      : "";
+  const ofContainers = holdings.containers.map(({ spec, amount }) =>
+    excess(`Container ${spec.name}`, amount, spec.requests, resource),
+  );
+  return opening + ofPod + ofContainers.join("");
+}
+
+/** Why a pod is over a local storage limit, if it is. The first match wins. */
+export function storageLimitMessage(
+  pod: AdmittedPod,
+  holdings: Holdings,
+  volumeBytes: (volume: EmptyDir) => number,
+): string | undefined {
+  for (const volume of pod.spec.emptyDirs) {
+    const { name, sizeLimit } = volume;
+    if (sizeLimit && isPositive(sizeLimit) && volumeBytes(volume) > toUnits(sizeLimit)) {
+      return `Usage of EmptyDir volume "${name}" exceeds the limit "${formatQuantity(sizeLimit)}". `;
+    }
+  }
+  const podLimit = pod.limits.get("ephemeral-storage");
+  if (podLimit && holdings.total > toUnits(podLimit)) {
+    return `Pod ephemeral local storage usage exceeds the total limit of containers ${formatQuantity(podLimit)}. `;
+  }
+  for (const { spec, amount } of holdings.containers) {
+    const limit = spec.limits.get("ephemeral-storage");
+    if (spec.role === "app" && limit && isPositive(limit) && amount > toUnits(limit)) {
+      return `Container ${spec.name} exceeded its local ephemeral storage limit "${formatQuantity(limit)}". `;
+    }
+  }
+  return undefined;
+}
+
+/** A pod whose disk use stays within this is over none of its limits. */
+export function smallestStorageLimit({ spec, limits }: AdmittedPod): number {
+  const ofVolumes = spec.emptyDirs.flatMap(({ inMemory, sizeLimit }) => (inMemory ? [] : [sizeLimit]));
+  const ofContainers = spec.containers.map((container) => container.limits.get("ephemeral-storage"));
+  const all = [...ofVolumes, ...ofContainers, limits.get("ephemeral-storage")];
+  return Math.min(...all.map((limit) => (limit ? toUnits(limit) : Infinity)));
+}

@@ -1,0 +1,14 @@
+import type { AdmittedPod } from "../admitted-pod.js";
+import { amountOf, declaredResources, hasPodLevelResources } from "../resources.js";
+import type { StarvedResource } from "./signals.js";
+
+/**
+ * The request that a pod's usage is ranked against. It is not quite the scheduler's: overhead counts only beside a
+ * request, pod-level resources hide the containers', and inodes really are set against bytes.
+ */
+export function rankedRequest({ spec }: AdmittedPod, starved: StarvedResource): number {
+  if (starved === "pids") return 0;
+  const resource = starved === "memory" ? "memory" : "ephemeral-storage";
+  const request = amountOf(hasPodLevelResources(spec) ? spec.requests : declaredResources(spec, "requests"), resource);
+  return request === 0 ? 0 : request + amountOf(spec.overhead, resource);
+}
