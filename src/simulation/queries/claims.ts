@@ -1,0 +1,102 @@
+import { type Query, queriesOf, type Subject, type Term } from "../../scenario/expectations/expectation.js";
+import type { QueryName, ValueKind } from "../../scenario/expectations/queries.js";
+import { operate } from "../../scenario/formulas/combination.js";
+import type { Comparison } from "../../scenario/syntax.js";
+import { formatDuration } from "../../units/duration.js";
+import type { World } from "../world.js";
+import { EVENT_PROBES } from "./event-probes.js";
+import { INTEGRAL_PROBES } from "./integral-probes.js";
+import { STATE_PROBES } from "./state-probes.js";
+import { Asked, type Found, type Probe, type ProbeMaker, type Victim } from "./subjects.js";
+
+const PROBES: Readonly<Record<QueryName, ProbeMaker>> = { ...EVENT_PROBES, ...STATE_PROBES, ...INTEGRAL_PROBES };
+const MOST_LISTED = 12;
+
+type Value = Found | readonly Subject[];
+type Entry = Victim | Subject;
+
+function isSame(a: Entry, b: Entry): boolean {
+  if ("workloads" in a) return "workloads" in b ? a.name === b.name : isSame(b, a);
+  if (!("workloads" in b)) return a.workload === b.workload;
+  return b.workloads.includes(a.workload.key) && (b.pod ?? a.pod) === a.pod;
+}
+
+function compareLists(operator: Comparison, a: readonly Entry[], b: readonly Entry[]): boolean {
+  if (operator === "contains") return b.every((wanted) => a.some((entry) => isSame(entry, wanted)));
+  return (a.length === b.length && a.every((entry, index) => isSame(entry, b[index]))) === (operator === "==");
+}
+
+/** Nothing is true of what does not exist. A cgroup file is a number where it meets one. */
+function compare(operator: Comparison, a: Value, b: Value): boolean {
+  if (a === undefined || b === undefined) return false;
+  if (typeof a === "object" && typeof b === "object") return compareLists(operator, a, b);
+  if (operator === "contains") return String(a).includes(String(b));
+  if (typeof a === typeof b && (operator === "==" || operator === "!=")) return (a === b) === (operator === "==");
+  const [x, y] = [a, b].map((value) => (value === "max" ? Infinity : Number(value)));
+  return { "==": x === y, "!=": x !== y, "<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y }[operator];
+}
+
+function show(found: Found, kind: ValueKind): string {
+  if (found === undefined) return "nothing";
+  if (typeof found === "object") {
+    const names = found.slice(0, MOST_LISTED).map(({ workload }) => workload.spec.name);
+    return `[${names.join(", ")}${found.length > MOST_LISTED ? `, and ${found.length - MOST_LISTED} more` : ""}]`;
+  }
+  if (typeof found !== "number")
+    return kind === "text" && !/^[\w./:-]+$/.test(String(found)) ? `"${found}"` : String(found);
+  const rounded = (value: number, places: number): number => Number(value.toFixed(places));
+  if (found === Infinity) return "never";
+  if (kind === "bytes") return found < 2 ** 20 ? String(found) : `${rounded(found / 2 ** 20, 3)}Mi`;
+  if (kind === "cores") return Number.isInteger(found) ? String(found) : `${rounded(found * 1000, 0)}m`;
+  if (kind === "share") return `${found < 1 ? Math.min(rounded(found * 100, 4), 99.9999) : rounded(found * 100, 4)}%`;
+  return kind === "time" ? formatDuration(found) : String(rounded(found, 4));
+}
+
+/** One condition, with a probe for each of its queries. */
+export class Claim {
+  readonly asked: readonly Asked[];
+  private readonly probes = new Map<Query, Probe>();
+
+  constructor(
+    private readonly term: Term,
+    world: World,
+  ) {
+    this.asked = queriesOf(term).map((query) => new Asked(query, world));
+    for (const asked of this.asked) this.probes.set(asked.query, PROBES[asked.query.name](asked));
+  }
+
+  holds(): boolean {
+    return this.valueOf(this.term) === true;
+  }
+
+  /** The value alone, or each query with its value where that would not be clear. */
+  found(isOneOfMany: boolean): string {
+    const shown = [...this.probes].map(([{ text, kind }, probe]) => ({ text, value: show(probe(), kind) }));
+    const named = [...new Set(shown.map(({ text, value }) => `${text} = ${value}`))];
+    if (named.length === 0) return String(this.holds());
+    return named.length === 1 && !isOneOfMany ? shown[0].value : named.join(", ");
+  }
+
+  private valueOf(term: Term): Value {
+    switch (term.type) {
+      case "query":
+        return this.probes.get(term)?.();
+      case "value":
+        return term.value;
+      case "not":
+        return this.valueOf(term.operand) !== true;
+      case "and":
+        return this.valueOf(term.left) === true && this.valueOf(term.right) === true;
+      case "or":
+        return this.valueOf(term.left) === true || this.valueOf(term.right) === true;
+      case "comparison":
+        return compare(term.operator, this.valueOf(term.left), this.valueOf(term.right));
+      default: {
+        const [a, b] = [this.valueOf(term.left), this.valueOf(term.right)];
+        return typeof a === "number" && typeof b === "number"
+          ? Number(operate(term.operator, a, b).toPrecision(14))
+          : undefined;
+      }
+    }
+  }
+}

@@ -1,0 +1,137 @@
+// The queries that look at how things stand now.
+import { lineUp } from "../../cluster/kubelet/candidates.js";
+import type { Container, Node, Pod, Workload } from "../../cluster/store/objects.js";
+import { MEMORY } from "../../rules/amounts.js";
+import { cgroupFiles } from "../../rules/kernel/cgroups.js";
+import { oomScoreAdj } from "../../rules/kernel/oom.js";
+import { amountOf } from "../../rules/resources.js";
+import type { UsageKey } from "../../scenario/behaviour.js";
+import type { Condition } from "../../scenario/objects/node.js";
+import { toMillis } from "../../units/quantity.js";
+import { cgroupAt } from "../cgroup-tree.js";
+import { statusOf } from "./pod-status.js";
+import type { Asked, Found, ProbeMaker } from "./subjects.js";
+
+const CONDITIONS: Readonly<Record<string, Condition>> = {
+  memory: "MemoryPressure",
+  disk: "DiskPressure",
+  "ephemeral-storage": "DiskPressure",
+  pid: "PIDPressure",
+  pids: "PIDPressure",
+};
+
+function sum<Item>(items: readonly Item[], amount: (item: Item) => number): number {
+  let total = 0;
+  for (const item of items) total += amount(item);
+  return total;
+}
+
+/** Queries give CPU in cores. */
+function inUnits(amount: number, resource: string | undefined): number {
+  return resource === "cpu" ? amount / 1000 : amount;
+}
+
+function gauge(ofWorkload: (workload: Workload) => number, ofPod: (pod: Pod) => boolean): ProbeMaker {
+  return (asked) => () =>
+    asked.query.subject?.pod ? asked.livePods.filter(ofPod).length : sum(asked.workloads, ofWorkload);
+}
+
+function ofPod(read: (pod: Pod, asked: Asked) => Found): ProbeMaker {
+  return (asked) => () => asked.pod && read(asked.pod, asked);
+}
+
+function ofContainer(read: (container: Container, node: Node, asked: Asked) => Found): ProbeMaker {
+  return ofPod(({ node }, asked) => node && asked.container && read(asked.container, node, asked));
+}
+
+function declared(side: "requests" | "limits"): ProbeMaker {
+  return ofPod(({ admitted }, { query, container }) => {
+    const amounts = query.container === undefined ? admitted[side] : container?.spec[side];
+    return amounts && inUnits(amountOf(amounts, query.resource ?? ""), query.resource);
+  });
+}
+
+const usage = ofPod((pod, { query, container, world: { kernel } }) => {
+  const key = query.resource as UsageKey;
+  const containers = query.container === undefined ? pod.containers : container ? [container] : [];
+  if (key === "cpu") return sum(containers, (each) => kernel.cpuUsedMillis(each)) / 1000;
+  return query.container === undefined && key !== "cache"
+    ? kernel.podUsage(pod, key)
+    : sum(containers, (each) => kernel.containerUsage(each, key));
+});
+
+const exitCode: ProbeMaker = (asked) => {
+  let last: number | undefined;
+  asked.world.cluster.signals.containerStopped.on(({ pod, spec, exitCode: code }) => {
+    const isMeant =
+      asked.query.container === undefined
+        ? spec.role === "app" || (spec.role === "init" && code !== 0)
+        : spec.name === asked.query.container;
+    if (isMeant && asked.isAboutPod(pod)) last = code;
+  });
+  return () => last;
+};
+
+const evictionRank: ProbeMaker = (asked) => () => {
+  const { kernel, evictionOrder } = asked.world;
+  const nodes = new Set(asked.livePods.flatMap(({ node }) => node ?? []));
+  const ranks = [...nodes].map(
+    (node) => lineUp(node, "memory.available", kernel, evictionOrder).findIndex(({ pod }) => asked.isAboutPod(pod)) + 1,
+  );
+  // A critical pod is never in line, so it comes after any number.
+  return ranks.length === 0 ? undefined : ranks.reduce((least, rank) => Math.min(least, rank || Infinity), Infinity);
+};
+
+function allocatableOf({ nodes, query }: Asked): number {
+  return sum(nodes, ({ config }) => amountOf(config.allocatable, query.resource ?? ""));
+}
+
+function shareOfNodes(amount: (node: Node, asked: Asked) => number): ProbeMaker {
+  return (asked) => () =>
+    allocatableOf(asked) > 0 ? sum(asked.nodes, (node) => amount(node, asked)) / allocatableOf(asked) : undefined;
+}
+
+export const STATE_PROBES = {
+  ready: gauge(
+    ({ readyCount }) => readyCount,
+    ({ isReady }) => isReady,
+  ),
+  pending: gauge(
+    ({ pendingCount }) => pendingCount,
+    ({ phase }) => phase === "Pending",
+  ),
+  replicas: gauge(
+    ({ desired }) => desired,
+    () => true,
+  ),
+  nodes: (asked) => () => asked.nodes.filter(({ isReady }) => isReady).length,
+  node: ofPod(({ node }) => node?.name ?? ""),
+  qos: ofPod(({ admitted }) => admitted.qos),
+  priority: ofPod(({ admitted }) => admitted.priority),
+  oomScoreAdj: ofContainer(({ pod, spec }, node) => oomScoreAdj(pod.admitted, spec, node.capacity[MEMORY])),
+  requests: declared("requests"),
+  limits: declared("limits"),
+  usage,
+  cgroup: ofContainer(
+    (container, node, { query }) =>
+      query.file && cgroupFiles(cgroupAt(query.level ?? "container", node, container))[query.file],
+  ),
+  status: (asked) => () => (asked.pod ? statusOf(asked.pod) : asked.workloads[0].lastMessage ? "Rejected" : undefined),
+  exitCode,
+  evictionRank,
+  pressure: (asked) => () =>
+    asked.nodes.some(({ conditions }) => conditions.has(CONDITIONS[asked.query.resource ?? ""])),
+  allocatable: (asked) => () => inUnits(allocatableOf(asked), asked.query.resource),
+  utilization: shareOfNodes((node, { query, world: { kernel } }) =>
+    query.resource === "cpu" ? kernel.nodeCpuUsedMillis(node) : kernel.nodeUsage(node, "memory", false),
+  ),
+  requested: shareOfNodes(
+    (node, { query, world }) => node.requested[world.cluster.resources.names.indexOf(query.resource ?? "")] ?? 0,
+  ),
+  quotaUsed:
+    ({ query: { namespace = "", resource = "" }, world }) =>
+    () => {
+      const used = world.admission.quotaUsed(namespace, resource);
+      return used && toMillis(used) / 1000;
+    },
+} satisfies Record<string, ProbeMaker>;

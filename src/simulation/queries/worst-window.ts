@@ -1,0 +1,58 @@
+import { type Account, availabilityOf } from "../../cluster/traffic/flow.js";
+
+interface Point extends Account {
+  readonly timeMs: number;
+}
+
+function between(a: Point, b: Point, timeMs: number): Account {
+  const share = (timeMs - a.timeMs) / (b.timeMs - a.timeMs);
+  return { asked: a.asked + (b.asked - a.asked) * share, lost: a.lost + (b.lost - a.lost) * share };
+}
+
+/** The lowest availability in any window of one length. That is at a window with one end on a change of rate. */
+export class WorstWindow {
+  /** From the last point before the newest window's start. */
+  private points: Point[] = [];
+  private first = 0;
+  private worst = 1;
+  private isFull = false;
+
+  constructor(private readonly lengthMs: number) {}
+
+  /** Time in which nothing was ever asked is not yet part of any window. */
+  add(timeMs: number, { asked, lost }: Account): void {
+    const point = { timeMs, asked, lost };
+    const last = this.points.at(-1);
+    if (last === undefined || (!this.isFull && asked === this.points[0].asked)) this.points = [point];
+    else if (timeMs > last.timeMs) this.extend(last, point);
+  }
+
+  private extend(last: Point, point: Point): void {
+    const { points, lengthMs } = this;
+    points.push(point);
+    const startMs = point.timeMs - lengthMs;
+    if (startMs < points[0].timeMs) return;
+    for (let next = this.isFull ? this.first + 1 : 0; points[next].timeMs <= startMs; this.first = next++) {
+      if (points[next].lost !== point.lost)
+        this.consider(points[next], between(last, point, points[next].timeMs + lengthMs));
+    }
+    this.isFull = true;
+    if (points[this.first].lost !== point.lost)
+      this.consider(between(points[this.first], points[this.first + 1], startMs), point);
+    if (this.first > 1000) [this.points, this.first] = [points.slice(this.first), 0];
+  }
+
+  private consider(from: Account, to: Account): void {
+    this.worst = Math.min(
+      this.worst,
+      Math.max(0, availabilityOf({ asked: to.asked - from.asked, lost: to.lost - from.lost })),
+    );
+  }
+
+  /** Until one whole window has passed, that of all the time so far. */
+  get availability(): number {
+    const [from, to] = [this.points[0], this.points.at(-1)];
+    if (this.isFull || to === undefined) return this.worst;
+    return availabilityOf({ asked: to.asked - from.asked, lost: to.lost - from.lost });
+  }
+}

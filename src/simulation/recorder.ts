@@ -1,0 +1,113 @@
+import type { ClusterEvent, Ranking } from "../cluster/store/events.js";
+import type { Pod } from "../cluster/store/objects.js";
+import { CPU, MEMORY } from "../rules/amounts.js";
+import { podLimit } from "../rules/kernel/cgroups.js";
+import { LocalClock } from "../units/calendar.js";
+import { nodeCgroupRows, podCgroupRows } from "./cgroup-tree.js";
+import type { Listener, PodRow, RankingRows, SimulationEvent } from "./rows.js";
+import type { World } from "./world.js";
+
+function eventRow(
+  { timeMs, name, reason, message, exitCode, container, pod, workload, node, refused }: ClusterEvent,
+  clock: LocalClock | undefined,
+): SimulationEvent {
+  return {
+    timeSeconds: timeMs / 1000,
+    clock: clock?.text(timeMs) ?? "",
+    event: name,
+    reason: reason ?? "",
+    namespace: workload?.spec.namespace ?? refused?.namespace ?? "",
+    workload: workload?.spec.name ?? refused?.name ?? "",
+    pod: pod?.name ?? (workload && refused?.name) ?? "",
+    container: container?.spec.name ?? "",
+    node: node?.name ?? "",
+    exitCode: exitCode ?? null,
+    message: message ?? "",
+  };
+}
+
+function podRow(pod: Pod, memoryPeakBytes: number | undefined): PodRow {
+  const { admitted, containers } = pod;
+  return {
+    namespace: pod.namespace,
+    workload: pod.workload.spec.name,
+    pod: pod.name,
+    node: pod.node?.name ?? "",
+    qos: admitted.qos,
+    priority: admitted.priority,
+    phase: pod.phase,
+    reason: pod.reason || (containers.find(({ reason }) => reason === "CrashLoopBackOff")?.reason ?? ""),
+    createdMs: pod.createdMs,
+    startedMs: pod.startedMs,
+    endedMs: pod.endedMs,
+    restarts: containers.reduce((sum, { restarts }) => sum + restarts, 0),
+    oomKills: pod.oomKills,
+    cpuRequestMillis: admitted.amounts[CPU],
+    cpuLimitMillis: podLimit(admitted, "cpu") || undefined,
+    memoryRequestBytes: admitted.amounts[MEMORY],
+    memoryLimitBytes: podLimit(admitted, "memory") || undefined,
+    memoryPeakBytes,
+  };
+}
+
+function refusedRow({ timeMs, refused, workload, reason = "" }: ClusterEvent): PodRow | undefined {
+  if (refused === undefined || workload === undefined) return undefined;
+  const names = { namespace: refused.namespace, workload: workload.spec.name, pod: refused.name, node: "" };
+  return { ...names, phase: "Rejected", reason, createdMs: timeMs, restarts: 0, oomKills: 0 };
+}
+
+function rankingRows({ timeMs, node, kind, reason, unit, candidates }: Ranking): RankingRows {
+  const rows = candidates.map(({ pod, container, qos, usage, request, score, isChosen }) => {
+    const names = {
+      namespace: pod.namespace,
+      workload: pod.workload.spec.name,
+      pod: pod.name,
+      container: container?.spec.name ?? "",
+    };
+    return { ...names, qos, priority: pod.admitted.priority, usage, request, score, isChosen };
+  });
+  return { timeMs, node: node.name, decision: kind, reason, unit, candidates: rows };
+}
+
+/** Tells the listener what happens, as it happens. A pod that has ended is reported and then forgotten. */
+export class Recorder {
+  constructor(
+    private readonly world: World,
+    private readonly listener: Listener,
+  ) {
+    const { signals, plan } = world.cluster;
+    const { event, pod, ranking, cgroup } = listener;
+    const clock = plan.calendar && new LocalClock(plan.calendar);
+    if (event) signals.event.on((each) => event(eventRow(each, clock)));
+    if (ranking) signals.ranking.on((each) => ranking(rankingRows(each)));
+    if (pod) {
+      signals.event.on((each) => {
+        const row = refusedRow(each);
+        if (row !== undefined) pod(row);
+      });
+    }
+    if (pod || cgroup) world.kernel.books.podClosed.on((closed) => this.reportPod(closed.pod, closed.peakBytes));
+    if (cgroup) signals.nodeRemoved.on((node) => this.reportCgroups(nodeCgroupRows(node)));
+  }
+
+  private reportCgroups(rows: ReturnType<typeof nodeCgroupRows>): void {
+    for (const row of rows) this.listener.cgroup?.(row);
+  }
+
+  private reportPod(pod: Pod, peakBytes: number | undefined): void {
+    this.listener.pod?.(podRow(pod, peakBytes));
+    if (this.listener.cgroup) this.reportCgroups(podCgroupRows(pod));
+  }
+
+  finish(): void {
+    const { cluster, kernel } = this.world;
+    if (this.listener.cgroup) for (const node of cluster.nodes.values()) this.reportCgroups(nodeCgroupRows(node));
+    if (!this.listener.pod && !this.listener.cgroup) return;
+    for (const workload of cluster.workloads.values()) {
+      for (const pod of workload.pods) {
+        const ledger = kernel.books.pods.get(pod);
+        this.reportPod(pod, ledger?.peak && kernel.books.peaks.ofPod(ledger));
+      }
+    }
+  }
+}

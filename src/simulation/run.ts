@@ -1,0 +1,166 @@
+import { Admission } from "../cluster/admission/admission.js";
+import { NodeControllers } from "../cluster/controllers/nodes/node-controllers.js";
+import { WorkloadControllers } from "../cluster/controllers/workloads/workload-controllers.js";
+import { BoundedForecast, type Forecast } from "../cluster/kernel/forecast.js";
+import { Kernel } from "../cluster/kernel/kernel.js";
+import { Kubelets } from "../cluster/kubelet/kubelets.js";
+import { Scheduler } from "../cluster/scheduler/scheduler.js";
+import { AdmissionTransitions } from "../cluster/store/admission-transitions.js";
+import { Cluster } from "../cluster/store/cluster.js";
+import { KernelTransitions } from "../cluster/store/kernel-transitions.js";
+import { KubeletTransitions } from "../cluster/store/kubelet-transitions.js";
+import { NodeTransitions } from "../cluster/store/node-transitions.js";
+import { SchedulerTransitions } from "../cluster/store/scheduler-transitions.js";
+import { WorkloadTransitions } from "../cluster/store/workload-transitions.js";
+import { Traffic } from "../cluster/traffic/traffic.js";
+import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
+import { Report } from "../diagnostics/report.js";
+import { Phase, Queue } from "../engine/queue.js";
+import type { EvictionOrderChoice } from "../rules/eviction/ranking.js";
+import { nodeConfig } from "../rules/node/config.js";
+import { workloadKey } from "../scenario/objects/workload.js";
+import type { Plan } from "../scenario/plan.js";
+import { Costs } from "./costs.js";
+import { Judge } from "./queries/judge.js";
+import { Tallies } from "./queries/tallies.js";
+import { Recorder } from "./recorder.js";
+import type { Listener } from "./rows.js";
+import { Sampler } from "./sampler.js";
+import type { Summary } from "./summary.js";
+import { VERSION } from "./version.js";
+import type { World } from "./world.js";
+
+export interface RunOptions {
+  readonly listener?: Listener;
+  /** It wins over the scenario's. */
+  readonly evictionOrder?: EvictionOrderChoice;
+  /** The tick, if not given. */
+  readonly sampleEveryMs?: number;
+  /** Whether pod rows carry their memory peak. They do if not given. */
+  readonly tracksPeaks?: boolean;
+  /** For the tests' stepper, which skips nothing. */
+  readonly forecast?: Forecast;
+}
+
+/** Finds what would stop a run before it has cost anything. */
+export function checkRunnable({ pools }: Plan): void {
+  if (pools.length === 0) {
+    const suggestion =
+      'Add "node worker { count 3; capacity cpu=4, memory=16Gi }" to a scenario, or let "podfall init FILE…" write one.';
+    fail("no-nodes", "There are no nodes to simulate on.", undefined, suggestion);
+  }
+  const report = new Report();
+  for (const { template, members } of pools)
+    for (const node of [template, ...members]) report.attempt(() => nodeConfig(node));
+  report.throwIfErrors();
+}
+
+/** Builds the components, each with its own transitions, and queues what the plan says will happen. */
+function wire(
+  plan: Plan,
+  { listener = {}, evictionOrder, tracksPeaks = true, forecast }: RunOptions,
+): World & { start(): void } {
+  const queue = new Queue(0 - plan.warmupMs, plan.durationMs, plan.tickMs);
+  const cluster = new Cluster(plan, queue);
+  const traffic = new Traffic(cluster);
+  const kernel = new Kernel(cluster, new KernelTransitions(cluster), traffic, {
+    forecast: forecast ?? new BoundedForecast(plan),
+    peaks: {
+      pods: tracksPeaks && listener.pod !== undefined,
+      nodes: listener.node !== undefined,
+      containers: listener.container !== undefined,
+    },
+    hasTraffic: traffic.isUsed,
+  });
+  traffic.connect(kernel.cpu);
+  const admission = new Admission(cluster, new AdmissionTransitions(cluster));
+  new Scheduler(cluster, new SchedulerTransitions(cluster));
+  new Kubelets({ cluster, transitions: new KubeletTransitions(cluster), usage: kernel, evictionOrder });
+  const workloads = new WorkloadControllers(cluster, new WorkloadTransitions(cluster), admission, kernel);
+  const nodes = new NodeControllers(cluster, new NodeTransitions(cluster));
+  for (const spec of plan.creations) {
+    const workload = spec.kind === "PersistentVolumeClaim" ? undefined : cluster.workloads.get(workloadKey(spec));
+    if (spec.kind === "PersistentVolumeClaim") queue.at(queue.nowMs, Phase.actions, () => admission.createClaim(spec));
+    else if (workload) queue.at(spec.startMs ?? queue.nowMs, Phase.actions, () => workloads.create(workload));
+  }
+  for (const action of plan.actions) {
+    queue.at(action.atMs, Phase.actions, () => {
+      if ("workload" in action) workloads.perform(action);
+      else if (action.type === "patchNamespace") admission.patchNamespace(action.spec);
+      else nodes.perform(action);
+    });
+  }
+  return {
+    cluster,
+    kernel,
+    traffic,
+    admission,
+    costs: new Costs(cluster, listener.cost),
+    evictionOrder,
+    start: () => nodes.start(),
+  };
+}
+
+/** One run of one plan. It is synchronous and resumable, so that a host can let its streams drain between slices. */
+export class Run {
+  readonly cluster: Cluster;
+  private readonly report = new Report();
+  private readonly tallies: Tallies;
+  private readonly judge: Judge;
+  private readonly recorder: Recorder;
+  private readonly costs: Costs;
+
+  constructor(
+    private readonly plan: Plan,
+    options: RunOptions = {},
+  ) {
+    const world = wire(plan, options);
+    const { listener = {}, sampleEveryMs = plan.tickMs } = options;
+    this.cluster = world.cluster;
+    this.costs = world.costs;
+    this.tallies = new Tallies(world);
+    this.judge = new Judge(world);
+    this.recorder = new Recorder(world, listener);
+    new Sampler(world, listener, sampleEveryMs);
+    this.cluster.signals.warning.on((warning) => this.report.add(warning));
+    world.start();
+  }
+
+  get nowMs(): number {
+    return this.cluster.queue.nowMs;
+  }
+
+  /** Those of the run itself; the plan has its own. */
+  get warnings(): Diagnostic[] {
+    return this.report.diagnostics;
+  }
+
+  advance(untilMs: number): void {
+    this.cluster.queue.advance(Math.min(untilMs, this.plan.durationMs));
+  }
+
+  /** Runs to the end, and sends the rows that were waiting for it. Call it once. */
+  finish(): Summary {
+    const { plan } = this;
+    this.advance(plan.durationMs);
+    this.recorder.finish();
+    this.costs.finish();
+    return {
+      formatVersion: 1,
+      podfallVersion: VERSION,
+      scenario: plan.title,
+      case: plan.caseName ?? null,
+      seed: plan.seed,
+      params: Object.fromEntries([...plan.params].map(([name, { value }]) => [name, value])),
+      durationSeconds: plan.durationMs / 1000,
+      totals: this.tallies.totals(),
+      workloads: this.tallies.workloads(),
+      assumptions: plan.assumptions,
+      expectations: this.judge.results(),
+    };
+  }
+}
+
+export function runPlan(plan: Plan, options: RunOptions = {}): Summary {
+  return new Run(plan, options).finish();
+}

@@ -1,0 +1,19 @@
+import type { Admission } from "../cluster/admission/admission.js";
+import type { Kernel } from "../cluster/kernel/kernel.js";
+import type { Cluster } from "../cluster/store/cluster.js";
+import type { Traffic } from "../cluster/traffic/traffic.js";
+import type { EvictionOrderChoice } from "../rules/eviction/ranking.js";
+import type { Costs } from "./costs.js";
+
+/** What observers may look at. None of them changes it. */
+export interface World {
+  readonly cluster: Cluster;
+  readonly kernel: Kernel;
+  readonly traffic: Traffic;
+  readonly admission: Admission;
+  readonly costs: Costs;
+  readonly evictionOrder?: EvictionOrderChoice;
+}
+
+/** Within the observation phase: windows open and close, then expectations are judged, then samples are taken. */
+export const Observation = { windows: 0, expectations: 1, samples: 2 } as const;
