@@ -27,8 +27,7 @@ export function isExpendable({ admitted }: PlacedPod): boolean {
 }
 
 export function isUnderused(cpuMillis: number, memoryBytes: number, allocatable: Amounts): boolean {
-  const shares = [cpuMillis / allocatable[CPU], memoryBytes / allocatable[MEMORY]];
-  return shares.every((share) => share <= UTILIZATION_THRESHOLD);
+  return Math.max(cpuMillis / allocatable[CPU], memoryBytes / allocatable[MEMORY]) <= UTILIZATION_THRESHOLD;
 }
 
 /** Until when this pod keeps the cluster autoscaler from removing its node, its budget's count aside. */

@@ -73,7 +73,8 @@ export class Drains {
       pods: new Set([...node.pods].filter((pod) => !belongsToNode(pod) && !options.spares?.(pod))),
       blocked: new Map(),
       retry: new Timer(queue, Phase.controllers, () => this.evictAll(drain)),
-      review: new Timer(queue, Phase.controllers, () => this.finishIfEmpty(drain)),
+      // A late phase, so that the drain ends in the same instant as its last pod.
+      review: new Timer(queue, Phase.kubelet, () => this.finishIfEmpty(drain)),
     };
     this.drains.set(node, drain);
     queue.after(options.patienceMs ?? Infinity, Phase.controllers, () => this.failIfBlocked(drain));

@@ -39,6 +39,10 @@ export class Pools {
     return [...pool.nodes].filter((node) => !this.leaving.has(node));
   }
 
+  size(pool: Pool): number {
+    return pool.nodes.size - [...this.leaving].filter((node) => node.pool === pool).length;
+  }
+
   /** How many of its nodes each of the pool's zones has, in the order of its list. */
   countByZone(pool: Pool): Map<string, number> {
     const counts = new Map(zonesOf(pool.spec).map((zone) => [zone, 0]));

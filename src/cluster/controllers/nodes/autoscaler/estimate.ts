@@ -23,18 +23,14 @@ export function isAlike(a: Pod, b: Pod | undefined): boolean {
 
 /** Packs pods onto nodes that do not exist yet. */
 export class Estimator {
-  private readonly daemons: readonly Pod[];
   private nodeCount = 0;
 
   constructor(
     private readonly fleet: Fleet,
     private readonly trial: Trial,
-  ) {
-    const sets = [...fleet.cluster.workloads.values()].filter(
-      ({ spec, exists }) => exists && spec.kind === "DaemonSet",
-    );
-    this.daemons = sets.flatMap(({ newestPod }) => newestPod ?? []);
-  }
+    /** One pod of each DaemonSet. */
+    private readonly daemons: readonly Pod[],
+  ) {}
 
   /** Adds one of the pool's nodes to the trial, with its daemon pods. */
   imagine(pool: Pool, zone: string): number {

@@ -49,7 +49,7 @@ export class ScaleDown {
       if (this.draining) return;
       this.draining = node;
     }
-    const size = pools.staying(node.pool).length;
+    const size = pools.size(node.pool);
     const message = `Scale-down: removing node ${node.name}, setting group ${node.pool.name} size to ${size - 1}`;
     cluster.record("Scaled", { node, reason: "autoscaler", message });
     this.removing.add(node);

@@ -1,11 +1,11 @@
 import { Phase } from "../../../../engine/queue.js";
-import { belongsToNode, isExpendable } from "../../../../rules/node-lifecycle/removal.js";
 import { Trial } from "../../../../rules/scheduling/trial.js";
 import { MINUTE_MS, SECOND_MS } from "../../../../units/duration.js";
-import type { Pod, Pool } from "../../../store/objects.js";
+import type { Pod, Pool, Workload } from "../../../store/objects.js";
 import { placementIndex } from "../../../store/placement-index.js";
 import { type Estimate, Estimator, isAlike } from "./estimate.js";
 import type { Fleet } from "./fleet.js";
+import { UnschedulablePods } from "./unschedulable-pods.js";
 
 const NEW_POD_DELAY_MS = 2 * SECOND_MS;
 const MAX_PROVISION_MS = 15 * MINUTE_MS;
@@ -15,7 +15,8 @@ const MOST_NODES_AT_ONCE = 1000;
 
 /** Adds nodes for pods that fit nowhere. Only requests count: usage and pressure never add one. */
 export class ScaleUp {
-  private readonly unschedulable = new Set<Pod>();
+  private readonly unschedulable: UnschedulablePods;
+  private readonly daemonSets: readonly Workload[];
   private readonly booting = new Set<Estimate>();
   private readonly backOffs = new Map<Pool, { readonly forMs: number; readonly untilMs: number }>();
 
@@ -23,34 +24,32 @@ export class ScaleUp {
     private readonly fleet: Fleet,
     private readonly scanBy: (timeMs: number) => void,
   ) {
-    const { signals, workloads } = fleet.cluster;
-    for (const workload of workloads.values()) for (const pod of workload.pods) this.note(pod);
-    signals.podStatusChanged.on((pod) => this.note(pod));
-    for (const signal of [signals.podBound, signals.podEnded]) signal.on((pod) => this.unschedulable.delete(pod));
+    this.unschedulable = new UnschedulablePods(fleet.cluster, (pod) => scanBy(pod.createdMs + NEW_POD_DELAY_MS));
+    this.daemonSets = [...fleet.cluster.workloads.values()].filter(({ spec }) => spec.kind === "DaemonSet");
   }
 
   /** Grows at most one pool, the one that would waste least. True if it did. */
   scan(): boolean {
-    if (this.unschedulable.size === 0) return false;
     const { cluster } = this.fleet;
-    const growable = [...cluster.pools.values()].filter((pool) => this.roomIn(pool) > 0);
+    const growable = this.unschedulable.isEmpty
+      ? []
+      : [...cluster.pools.values()].filter((pool) => this.roomIn(pool) > 0);
     if (growable.length === 0) return false;
+    const daemons = this.daemonSets.flatMap(({ exists, newestPod }) => (exists && newestPod ? newestPod : []));
+    const zones = growable.map((pool) => this.openZones(pool));
+    const offer = growable.flatMap(({ spec }, index) => [spec, ...zones[index].keys()]);
+    const waiting = this.unschedulable.worthTrying([...offer, ...daemons.map(({ admitted }) => admitted)]);
+    if (waiting.length === 0) return false;
     const trial = new Trial(placementIndex(cluster).snapshot);
-    const estimator = new Estimator(this.fleet, trial);
-    for (const { pool, zones } of this.booting) for (const zone of zones) estimator.imagine(pool, zone);
-    const pods = this.podsWithoutRoom(trial);
-    const estimates = growable.map((pool) => estimator.estimate(pool, pods, this.roomIn(pool), this.openZones(pool)));
+    const estimator = new Estimator(this.fleet, trial, daemons);
+    for (const order of this.booting) for (const zone of order.zones) estimator.imagine(order.pool, zone);
+    const pods = this.podsWithoutRoom(waiting, trial);
+    const estimates = growable.map((pool, index) => estimator.estimate(pool, pods, this.roomIn(pool), zones[index]));
     trial.rollBack();
-    const [best] = estimates.filter(({ zones }) => zones.length > 0).sort((a, b) => a.waste - b.waste);
+    const [best] = estimates.filter((each) => each.zones.length > 0).sort((a, b) => a.waste - b.waste);
     if (best) this.order(best);
+    else this.unschedulable.shelve(pods);
     return best !== undefined;
-  }
-
-  private note(pod: Pod): void {
-    const isUnschedulable = pod.reason === "Unschedulable" && pod.node === undefined;
-    if (!isUnschedulable || isExpendable(pod) || belongsToNode(pod) || this.unschedulable.has(pod)) return;
-    this.unschedulable.add(pod);
-    this.scanBy(pod.createdMs + NEW_POD_DELAY_MS);
   }
 
   private bootingZones(pool: Pool): string[] {
@@ -58,7 +57,7 @@ export class ScaleUp {
   }
 
   private targetSize(pool: Pool): number {
-    return this.fleet.pools.staying(pool).length + this.bootingZones(pool).length;
+    return this.fleet.pools.size(pool) + this.bootingZones(pool).length;
   }
 
   private roomIn(pool: Pool): number {
@@ -84,13 +83,11 @@ export class ScaleUp {
   }
 
   /** Less those that are too new, are waiting for their victims, or will fit on nodes already on their way. */
-  private podsWithoutRoom(trial: Trial): Pod[] {
+  private podsWithoutRoom(waiting: readonly Pod[], trial: Trial): Pod[] {
     const { cluster } = this.fleet;
     const { order } = placementIndex(cluster).snapshot.table;
     const pods: Pod[] = [];
-    for (const pod of [...this.unschedulable].sort(
-      (a, b) => b.admitted.priority - a.admitted.priority || a.id - b.id,
-    )) {
+    for (const pod of waiting) {
       if (pod.nominatedNode) continue;
       if (pod.createdMs + NEW_POD_DELAY_MS > cluster.queue.nowMs) this.scanBy(pod.createdMs + NEW_POD_DELAY_MS);
       else if (isAlike(pod, pods.at(-1)) || trial.placeOnAny(pod, order) === undefined) pods.push(pod);

@@ -87,7 +87,7 @@ export class UnneededNodes {
     const trial = new RemovalTrial(this.index);
     this.sinceMs = new Map();
     for (const pool of cluster.pools.values()) {
-      let spare = pool.spec.autoscaling ? this.fleet.pools.staying(pool).length - pool.spec.autoscaling.min : 0;
+      let spare = pool.spec.autoscaling ? this.fleet.pools.size(pool) - pool.spec.autoscaling.min : 0;
       for (const node of spare > 0 ? this.candidates(pool, earlier) : []) {
         if (spare === 0 || !this.canGo(node, trial)) continue;
         this.sinceMs.set(node, earlier.get(node) ?? cluster.queue.nowMs);

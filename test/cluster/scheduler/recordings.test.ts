@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { explainPlacement } from "../../../src/cluster/scheduler/explain.js";
+import { Run } from "../../../src/simulation/run.js";
+import { planOfFiles } from "../../support/run.js";
+
+const cases = readFileSync(new URL("../../recordings/control-plane/scheduling.jsonl", import.meta.url), "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
+
+const STEP_SECONDS = 10;
+
+function toSchedule({ objects }) {
+  return objects.filter(({ kind, spec }) => kind === "Pod" && !spec.nodeName).map(({ metadata }) => metadata);
+}
+
+/** As when it was recorded: one pod at a time, each settled before the next, and victims that go at once. */
+function scenarioFor(recorded) {
+  const pods = toSchedule(recorded);
+  return [
+    `scenario "${recorded.name}" { duration ${(pods.length + 1) * STEP_SECONDS}s }`,
+    'import "objects.json"',
+    `scheduler { scoring ${recorded.scoring ?? "LeastAllocated"} }`,
+    'patch "*" { terminationGracePeriod 1s }',
+    ...pods.map(({ namespace, name }, at) => `patch pod "${namespace}/${name}" { start ${(at + 1) * STEP_SECONDS}s }`),
+  ].join("\n");
+}
+
+function scoresOf({ nodes }) {
+  const scored = nodes.filter(({ score }) => score);
+  if (scored.length === 0) return {};
+  const byNode = (read) => Object.fromEntries(scored.map(({ node, score }) => [node.name, read(score)]));
+  const plugins = [...scored[0].score.byPlugin.keys()].map((name) => [
+    name,
+    byNode(({ byPlugin }) => byPlugin.get(name)),
+  ]);
+  const telling = plugins.filter(([, points]) => Object.values(points).some((each) => each > 0));
+  return { scores: byNode(({ total }) => total), pluginScores: Object.fromEntries(telling) };
+}
+
+function namesOf(pods) {
+  return pods.map(({ name }) => name).sort();
+}
+
+async function replay(recorded) {
+  const list = JSON.stringify({ apiVersion: "v1", kind: "List", items: recorded.objects });
+  const run = new Run(await planOfFiles({ "case.pf": scenarioFor(recorded), "objects.json": list }, ["case.pf"]));
+  const answers = toSchedule(recorded).map(({ name }) => ({ name, node: null, victims: [] }));
+  run.cluster.signals.event.on(({ timeMs, name, pod, node, message }) => {
+    const answer = answers[Math.floor(timeMs / 1000 / STEP_SECONDS) - 1];
+    if (name === "Preempted") answer.victims = [...answer.victims, pod.name].sort();
+    if (name === "Scheduled") {
+      expect(pod.name).toBe(answer.name);
+      Object.assign(answer, { node: node.name }, scoresOf(explainPlacement(run.cluster, pod)));
+    }
+    if (name !== "FailedScheduling" || pod.name !== answer?.name || answer.message || answer.firstMessage) return;
+    const candidates = explainPlacement(run.cluster, pod).candidates.map((each) => [
+      each.node.name,
+      namesOf(each.victims),
+    ]);
+    Object.assign(
+      answer,
+      candidates.length > 0 ? { firstMessage: message, candidates: Object.fromEntries(candidates) } : { message },
+    );
+  });
+  run.finish();
+  return answers;
+}
+
+test("the recording is whole", () => {
+  expect([cases.length, cases.flatMap((each) => each.expect).length]).toEqual([145, 715]);
+});
+
+test.each(cases.map((each) => [each.name, each]))("%s", async (_, recorded) => {
+  expect(await replay(recorded)).toEqual(recorded.expect);
+});
