@@ -9,7 +9,7 @@ import { type ChartSpec, PALETTE_SIZE } from "./page-data.js";
 import { PAGE_FILE } from "./signature.js";
 import { storyOf } from "./story-blocks.js";
 
-const MOST_EPISODES = 3;
+const MOST_EPISODES = 4;
 const MOST_CLAIMS = 200;
 const DASHES = [undefined, "dashed", "dotted"] as const;
 
@@ -39,7 +39,11 @@ function overview(cases: readonly Case[]): Content {
     { heading: "Who fell", cellOf: ({ story }) => fallsVerdict(story) },
     ...figures,
   ];
-  return card("Side by side", [grid("Cases", columns, cases), hint("Each case's name opens its full report.")]);
+  return card(
+    "Side by side",
+    [grid("Cases", columns, cases), hint("Each case's name opens its full report.")],
+    "overview",
+  );
 }
 
 function claims(cases: readonly Case[]): Content {

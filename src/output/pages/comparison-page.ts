@@ -10,7 +10,7 @@ import { Timeline } from "./history/timeline.js";
 import { type Content, html } from "./markup.js";
 import type { ChartSpec, Lane } from "./page-data.js";
 
-const MOST = { rows: 500, lanes: 16, pairs: 20_000, points: 1500, memoryBytes: 3_000_000 };
+const MOST = { rows: 500, lanes: 16, pairs: 20_000, cells: 6000, memoryBytes: 3_000_000 };
 
 function errorSecondsOf({ realSeconds, simulatedSeconds }: ComparedEvent): number | undefined {
   return realSeconds === undefined || simulatedSeconds === undefined ? undefined : simulatedSeconds - realSeconds;
@@ -59,7 +59,7 @@ function laneCharts(events: readonly ComparedEvent[], title: string): ChartSpec[
 }
 
 function thinned(points: MemoryPoints): Curve {
-  const line = new Timeline<number>(MOST.points, Math.max);
+  const line = new Timeline<number>(MOST.cells, Math.max);
   for (const [seconds, bytes] of points) line.add("", Math.round(seconds * 1000), () => bytes);
   return { x: line.seconds, y: line.valuesOf(line.tracks.get("") ?? [], inMebibytes) };
 }

@@ -66,7 +66,7 @@ export interface NodeHistory {
   readonly name: string;
   readonly capacity: number;
   readonly allocatable: number;
-  readonly threshold?: number;
+  readonly threshold?: Packed;
   readonly peak: Packed;
   readonly fallCount: number;
   readonly marks: readonly Mark[];

@@ -98,10 +98,12 @@ export function runLayout(outcome: Outcome, data: PageData & { readonly run: Run
   const assumed =
     summary.assumptions.length > 0 ? sentences(summary.assumptions) : html`<p class="why">Nothing was assumed.</p>`;
   const figures = tiles(headlinesFor([outcome]).map(({ label, textOf }) => [label, textOf(outcome)]));
-  const left = card("Who fell, and why", [storyOf(outcome, MOST_EPISODES), figures], "story");
+  // The figures go under the shorter column.
+  const isShort = story.falls.length + story.neverRan.length <= 2;
+  const left = card("Who fell, and why", [storyOf(outcome, MOST_EPISODES), isShort && figures], "story");
   const right = card(
     "Expectations",
-    [expectationsOf(summary.expectations), html`<h3>Assumptions</h3>`, assumed],
+    [expectationsOf(summary.expectations), html`<h3>Assumptions</h3>`, assumed, !isShort && figures],
     "expectations",
   );
   return framed({

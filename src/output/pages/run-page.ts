@@ -80,7 +80,7 @@ export class RunPage {
     const { timeSeconds, node, namespace, workload, pod } = fall.event;
     const name = qualified(namespace, workload);
     this.events.addFall(fall);
-    this.nodeMarks.add(node, timeSeconds, fall.kind, pod);
+    this.nodeMarks.add(node, timeSeconds, fall.kind, fall.kind === "lost" ? "node down" : pod);
     this.workloadMarks.add(name, timeSeconds, fall.kind, "");
     this.victimsByNode.set(node, (this.victimsByNode.get(node) ?? new Set()).add(name));
   }

@@ -16,7 +16,7 @@ function episodes(all: readonly (Episode | FallEpisode)[], most: number, { plan 
     const { timeMs, who, what, why } = episode;
     const symbol =
       "kind" in episode && html`<span class="symbol" aria-hidden="true">${FALL_KINDS[episode.kind].symbol}</span>`;
-    return html`<li><span class="when">${momentOf(timeMs)}</span><div><p>${symbol}<b>${who}</b> ${what}</p><p class="why">${why}</p></div></li>`;
+    return html`<li><span class="when">${momentOf(timeMs)}</span><div><p>${symbol}<b>${who}</b> <span class="what">${what}</span></p><p class="why">${why}</p></div></li>`;
   });
   const rest = totalOf(all) - totalOf(shown);
   return html`<ol class="episodes">${items}</ol>${rest > 0 && hint(`And ${figure(rest)} more.`)}`;

@@ -1,15 +1,18 @@
 import type { Cluster } from "../../cluster/store/cluster.js";
 import type { Listener, RankingRows, SimulationEvent } from "../../simulation/rows.js";
 import { toUnits } from "../../units/quantity.js";
+import { sentence } from "../wording.js";
 import type { FallKind } from "./fall-kinds.js";
 import { reasonFor } from "./reasons.js";
+
+const OUTAGES = ["failed", "deleted"];
 
 /** A pod, container or process that was put to death. */
 export interface Fall {
   readonly kind: FallKind;
   readonly event: SimulationEvent;
   readonly ranking?: RankingRows;
-  /** The same for every fall of one workload from one cause. */
+  /** The same for every fall of one workload from one cause, and for all the pods of one outage. */
   readonly groupKey: string;
   /** In plain words. Call it before the run goes on. */
   readonly why: () => string;
@@ -34,6 +37,17 @@ function memoryLimitBytesOf(cluster: Cluster, event: SimulationEvent): number | 
   return limit && toUnits(limit);
 }
 
+/** They die with the machine. The cluster deletes them much later, or never. */
+function lostWith(cluster: Cluster, outage: SimulationEvent): Fall[] {
+  const running = [...(cluster.nodes.get(outage.node)?.pods ?? [])].filter(({ phase }) => phase === "Running");
+  return running.map(({ namespace, name, workload }) => ({
+    kind: "lost",
+    event: { ...outage, namespace, workload: workload.spec.name, pod: name },
+    groupKey: `lost ${outage.timeSeconds}`,
+    why: () => sentence(outage.message),
+  }));
+}
+
 /** Pairs each death with the ranking that chose it. The warm-up counts for nothing. */
 export function fallListener(clusterOf: () => Cluster, take: (fall: Fall) => void): Listener {
   let last: RankingRows | undefined;
@@ -47,8 +61,10 @@ export function fallListener(clusterOf: () => Cluster, take: (fall: Fall) => voi
       last = ranking;
     },
     event: (event) => {
+      if (event.timeSeconds < 0) return;
+      if (event.event === "NodeDown" && OUTAGES.includes(event.reason)) lostWith(clusterOf(), event).forEach(take);
       const kind = fallKindOf(event);
-      if (kind === undefined || event.timeSeconds < 0) return;
+      if (kind === undefined || kind === "lost") return;
       const ranking = rankingOf(event);
       const groupKey = `${kind} ${event.reason} ${event.namespace}/${event.workload}`;
       const why = (): string => reasonFor(event, ranking, memoryLimitBytesOf(clusterOf(), event));

@@ -42,16 +42,32 @@ export function expectationsVerdict(expectations: readonly ExpectationResult[]):
 function clauseFor(kind: FallKind, episodes: readonly FallEpisode[]): string {
   const { verb, noun, plural } = FALL_KINDS[kind];
   const [count, names] = [totalOf(episodes), [...new Set(episodes.map(({ workload }) => workload))]];
+  if (kind === "lost") {
+    const outages = episodes.length === 1 ? episodes[0].who : `nodes, in ${counted(episodes.length, "outage")},`;
+    return `${outages} went down with ${counted(count, "pod")}`;
+  }
   if (count === episodes.length && count <= MOST_NAMED && count === names.length) {
-    const manner = kind === "lost" ? " with a node" : "";
-    return `${listed(episodes.map(({ who }) => who))} ${count === 1 ? "was" : "were"} ${verb}${manner}`;
+    return `${listed(episodes.map(({ who }) => who))} ${count === 1 ? "was" : "were"} ${verb}`;
   }
   const victims = names.length <= MOST_NAMED ? listed(names) : counted(names.length, "workload");
   return `${victims} had ${counted(count, noun, plural)}`;
 }
 
+/** A sentence reads better without namespaces, as long as no two names then look alike. */
+function withShortNames({ falls, neverRan, setbacks }: Story): Story {
+  const short = (name: string): string => name.slice(name.indexOf("/") + 1);
+  const names = new Set([...falls.map(({ workload }) => workload), ...[...falls, ...neverRan].map(({ who }) => who)]);
+  if (new Set([...names].map(short)).size < names.size) return { falls, neverRan, setbacks };
+  return {
+    falls: falls.map((episode) => ({ ...episode, who: short(episode.who), workload: short(episode.workload) })),
+    neverRan: neverRan.map((episode) => ({ ...episode, who: short(episode.who) })),
+    setbacks,
+  };
+}
+
 /** Who fell, in a sentence. It starts with a name, whose letter case is kept. */
-export function fallsVerdict({ falls, neverRan }: Story): string {
+export function fallsVerdict(story: Story): string {
+  const { falls, neverRan } = withShortNames(story);
   const kinds = [...new Set(falls.map(({ kind }) => kind))];
   const clauses = kinds.map((kind) =>
     clauseFor(
@@ -109,7 +125,7 @@ export function headlinesFor(outcomes: readonly Outcome[]): Headline[] {
     ...total("Preemptions", "preemptions"),
     ...total("Refusals", "rejections"),
     ...(outcomes.some(({ summary }) => servicesOf(summary).length > 0)
-      ? [{ label: "Least served", textOf: served }]
+      ? [{ label: "Worst availability", textOf: served }]
       : []),
     ...(outcomes.some(({ summary }) => summary.totals.cost > 0) ? [{ label: "Cost", textOf: cost }] : []),
   ];

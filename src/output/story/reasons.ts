@@ -40,7 +40,8 @@ function decidingKey(victim: CandidateRow, { candidates, unit }: RankingRows): s
   if (!isOver(victim))
     return `no pod was over, and ${peers.length === 0 ? "it had the lowest priority" : `no ${peer} was closer`}`;
   if (rivals.length === 0) return "no other pod was over its request";
-  return peers.length === 0 ? "of the pods over theirs, it had the lowest priority" : `no ${peer} was further over`;
+  if (peers.length === 0) return "of the pods over their requests, it had the lowest priority";
+  return `no ${peer} was further over${victim.request === 0 ? " its request" : ""}`;
 }
 
 function whyEvicted(event: SimulationEvent, ranking: RankingRows | undefined): string {

@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/store/cluster.js";
 import type { EventName } from "../../scenario/event-names.js";
 import type { SimulationEvent } from "../../simulation/rows.js";
-import { counted, qualified, sentence } from "../wording.js";
+import { counted, listed, qualified, sentence } from "../wording.js";
 import { FALL_KINDS, type FallKind } from "./fall-kinds.js";
 import { type Fall, timeMsOf } from "./falls.js";
 
@@ -24,7 +24,7 @@ export interface FallEpisode extends Episode {
 export interface Story {
   readonly falls: readonly FallEpisode[];
   readonly neverRan: readonly Episode[];
-  /** Failed nodes, blocked drains, stalled rollouts and failed jobs. */
+  /** Blocked drains, stalled rollouts and failed jobs. */
   readonly setbacks: readonly Episode[];
 }
 
@@ -34,8 +34,17 @@ interface Group<Extra> {
   count: number;
 }
 
+interface FallDetails {
+  readonly kind: FallKind;
+  readonly why: string;
+  /** Filled only for an outage. */
+  readonly nodes: Set<string>;
+  readonly workloads: Set<string>;
+}
+
+const MOST_NAMED = 4;
+
 const SETBACKS = new Map<EventName, string>([
-  ["NodeDown", "went down"],
   ["DrainBlocked", "blocked a drain"],
   ["RolloutStalled", "stalled in its rollout"],
   ["JobFailed", "failed as a job"],
@@ -66,7 +75,7 @@ function episodeOf(group: Group<unknown>, what: string, why: string = sentence(g
   return { timeMs: timeMsOf(group.first), count: group.count, who: subjectOf(group), what, why };
 }
 
-function fallEpisodeOf(group: Group<{ kind: FallKind; why: string }>): FallEpisode {
+function fallEpisodeOf(group: Group<FallDetails>): FallEpisode {
   const { first, count, extra } = group;
   const { verb, preposition } = FALL_KINDS[extra.kind];
   const subject =
@@ -76,10 +85,20 @@ function fallEpisodeOf(group: Group<{ kind: FallKind; why: string }>): FallEpiso
   return { ...episode, kind: extra.kind, workload: qualified(first.namespace, first.workload) };
 }
 
-function setbackOf(group: Group<string>): Episode {
-  const episode = episodeOf(group, repeated(group.extra, group.count));
-  if (group.first.event !== "NodeDown" || group.count === 1) return episode;
-  return { ...episode, what: `went down, the first of ${counted(group.count, "node")} to do so` };
+function outageOf({ first, count, extra }: Group<FallDetails>): FallEpisode {
+  const who = extra.nodes.size === 1 ? first.node : counted(extra.nodes.size, "node");
+  const names = [...extra.workloads].slice(0, MOST_NAMED);
+  const rest = extra.workloads.size > names.length ? [`${extra.workloads.size - names.length} more`] : [];
+  const why = `${extra.why} What ran there: ${listed([...names, ...rest])}.`;
+  return {
+    timeMs: timeMsOf(first),
+    count,
+    who,
+    what: `went down with ${counted(count, "pod")}`,
+    why,
+    kind: "lost",
+    workload: who,
+  };
 }
 
 /** Pods that the scheduler had found no room for when the run ended. */
@@ -95,19 +114,26 @@ function unplacedOf(cluster: Cluster): Episode[] {
 }
 
 export class StoryTeller {
-  private readonly falls = new Map<string, Group<{ kind: FallKind; why: string }>>();
+  private readonly falls = new Map<string, Group<FallDetails>>();
   private readonly refusals = new Map<string, Group<string>>();
   private readonly setbacks = new Map<string, Group<string>>();
 
   noteFall({ kind, event, groupKey, why }: Fall): void {
-    note(this.falls, groupKey, event, () => ({ kind, why: why() }));
+    note(this.falls, groupKey, event, () => ({
+      kind,
+      why: why(),
+      nodes: new Set<string>(),
+      workloads: new Set<string>(),
+    }));
+    const outage = kind === "lost" ? this.falls.get(groupKey)?.extra : undefined;
+    outage?.nodes.add(event.node);
+    outage?.workloads.add(qualified(event.namespace, event.workload));
   }
 
   noteEvent(event: SimulationEvent): void {
     const setback = SETBACKS.get(event.event);
     if (setback === undefined && event.event !== "Rejected") return;
-    const owner = event.event === "NodeDown" ? "" : `${event.namespace}/${event.workload || event.pod}`;
-    const key = `${event.event} ${event.reason} ${owner}`;
+    const key = `${event.event} ${event.reason} ${event.namespace}/${event.workload || event.pod}`;
     if (setback === undefined) note(this.refusals, key, event, () => REFUSERS.get(event.reason) ?? "the API server");
     else note(this.setbacks, key, event, () => setback);
   }
@@ -117,9 +143,11 @@ export class StoryTeller {
       episodeOf(group, `${repeated("refused", group.count)} by ${group.extra}`),
     );
     return {
-      falls: [...this.falls.values()].map(fallEpisodeOf),
+      falls: [...this.falls.values()].map((group) =>
+        group.extra.kind === "lost" ? outageOf(group) : fallEpisodeOf(group),
+      ),
       neverRan: [...refusals, ...unplacedOf(cluster)].sort((a, b) => a.timeMs - b.timeMs),
-      setbacks: [...this.setbacks.values()].map(setbackOf),
+      setbacks: [...this.setbacks.values()].map((group) => episodeOf(group, repeated(group.extra, group.count))),
     };
   }
 }

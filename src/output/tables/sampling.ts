@@ -74,8 +74,8 @@ export function chooseSampling(plan: Plan, named: readonly TableName[] = [], ask
   const rowsPerSample = Math.max(rows.nodes, rows.workloads, countsContainers ? rows.containers : 0);
   const everyMs = askedEveryMs ?? intervalFor(plan, rowsPerSample);
   const widening =
-    `Samples are taken every ${formatDuration(everyMs)}, not every tick, to keep each table near 200,000 rows or under. ` +
-    "Peaks between samples are kept; --every sets the interval.";
+    `Samples are taken every ${formatDuration(everyMs)}, not every tick, to keep tables small. ` +
+    "Peaks are kept; --every overrides it.";
   return {
     everyMs,
     rowsPerSample,

@@ -59,11 +59,12 @@ export class Chart {
     const options: uPlot.Options = {
       width: this.canvas.clientWidth,
       height: heightOf(spec),
-      padding: [spec.marks?.length || spec.answer ? 22 : 8, 22, 0, 0],
+      padding: [spec.marks?.length || spec.answer ? 22 : 8, this.time.hasCalendar ? 34 : 22, 0, 0],
       series: [{}, ...(order.length > 0 ? order.map(seriesOptions) : [{}])],
       axes: axesOf(spec, x, this.time),
       scales: scalesOf(spec, x, this.time),
       legend: { show: false },
+      pxAlign: false,
       cursor: {
         y: false,
         points: { show: false },

@@ -4,7 +4,9 @@ import { FALL_KINDS } from "../../story/fall-kinds.js";
 import type { ChartSpec, Lane, Mark, Series } from "../page-data.js";
 import { paintOf } from "./scales.js";
 
-const MOST_RULED_MARKS = 40;
+const MOST_RULED_MARKS = 20;
+/** Closer marks of one kind are drawn as one, until the reader zooms in. */
+const MARK_WIDTH_PX = 9;
 
 /** Draws in CSS pixels from the plot's top left corner. */
 class Pen {
@@ -61,13 +63,18 @@ class Pen {
 
 /** A name goes on whichever side of its mark has room, and is dropped if neither has. */
 function drawMarks(pen: Pen, marks: readonly Mark[]): void {
+  const lastX = new Map<string, number>();
   const seen = marks
     .map(([seconds, kind, label]) => ({ x: pen.x(seconds), kind, label }))
-    .filter(({ x }) => pen.sees(x));
+    .filter(({ x, kind }) => {
+      const isClear = pen.sees(x) && x - (lastX.get(kind) ?? -Infinity) >= MARK_WIDTH_PX;
+      if (isClear) lastX.set(kind, x);
+      return isClear;
+    });
   const [bad, ink] = [paintOf("bad"), paintOf("ink")];
   let takenTo = -30;
   for (const [index, { x, kind, label }] of seen.entries()) {
-    if (seen.length <= MOST_RULED_MARKS) pen.line([x, -4], [x, pen.height], bad, 1, [3, 3]);
+    if (seen.length <= MOST_RULED_MARKS) pen.line([x, -4], [x, pen.height], bad, 0.75, [3, 3]);
     pen.write(FALL_KINDS[kind].symbol, x, -11, bad);
     const room = pen.widthOf(label ?? "") + 18;
     const [fitsLeft, fitsRight] = [x - room > takenTo, x + room < (seen[index + 1]?.x ?? pen.width + 20)];

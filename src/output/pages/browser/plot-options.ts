@@ -43,7 +43,7 @@ export function seriesOptions({ label, shape, colour, dash, x }: Series): uPlot.
     stroke: paint,
     width: typeof colour === "number" ? 2 : 1.25,
     dash: dash && DASHES[dash].map((length) => length * devicePixelRatio),
-    paths: shape === "steps" ? uPlot.paths.stepped?.({ align: -1 }) : undefined,
+    paths: shape === "steps" ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
     points: { show: (shape === "dots" && x.length <= 100) || x.length === 1, size: 7, fill: paint, dash: [] },
   };
 }

@@ -3,6 +3,7 @@ import {
   type ChartSpec,
   NODES_IN_SIGHT,
   type NodeHistory,
+  type Packed,
   type RunHistory,
   type Series,
   type WorkloadHistory,
@@ -45,6 +46,8 @@ function trafficChart(
   { name, traffic = 0, served = traffic, availability, marks }: WorkloadHistory,
   x: readonly number[],
 ): ChartSpec {
+  const at = (values: Packed, point: number): number => (typeof values === "number" ? values : (values[point] ?? 0));
+  const lost = x.map((_, point) => at(traffic, point) - at(served, point));
   return {
     title: `Traffic of ${name}`,
     note: `${percent(availability)} served`,
@@ -52,6 +55,7 @@ function trafficChart(
     marks,
     series: [
       { label: "Served", shape: "area", colour: 4, x, y: served },
+      ...(served === traffic ? [] : [{ label: "Not served", shape: "area", colour: "bad", x, y: lost } as const]),
       { label: "Offered", shape: "line", colour: "ink", x, y: traffic },
     ],
   };

@@ -4,6 +4,7 @@ import { packed, Timeline } from "./timeline.js";
 import { worstReplicas } from "./workload-recorder.js";
 
 const KEY = "cluster";
+const MOST_CELLS = 10_000;
 
 function blank(timeMs: number): Record<Figure | "timeMs" | "peakBytes" | "capacityBytes", number> {
   const replicas = { desired: 0, ready: 0, readyMin: 0, pending: 0 };
@@ -43,7 +44,7 @@ export type Curve = Pick<Series, "x" | "y">;
 
 /** Sums and extremes over all nodes and workloads. */
 export class ClusterRecorder {
-  private readonly timeline = new Timeline<Totals>(Infinity, merged);
+  private readonly timeline = new Timeline<Totals>(MOST_CELLS, merged);
   private open?: Totals;
 
   addNode(sample: NodeSample): void {

@@ -14,6 +14,8 @@ interface NodeCell {
   readonly peakBytes: number;
   readonly usedBytes: number;
   readonly systemBytes: number;
+  /** It moves with the system's use where the pods' own threshold is the lower one. */
+  readonly evictionBytes?: number;
   /** Pairs of a workload's number and its KiB. */
   readonly shares: Uint32Array;
 }
@@ -45,7 +47,7 @@ function coloursOf(workloads: readonly number[]): number[] {
 /** Every node's memory over time. */
 export class NodeRecorder {
   readonly timeline = new Timeline<NodeCell>(MOST_CELLS, merged);
-  private readonly levels = new Map<string, Pick<NodeHistory, "capacity" | "allocatable" | "threshold">>();
+  private readonly levels = new Map<string, Pick<NodeHistory, "capacity" | "allocatable">>();
   private readonly numbers = new Map<string, Map<string, number>>();
   private readonly names: string[] = [];
 
@@ -55,12 +57,11 @@ export class NodeRecorder {
       this.levels.set(node, {
         capacity: inMebibytes(sample.memoryCapacityBytes),
         allocatable: inMebibytes(sample.memoryAllocatableBytes),
-        threshold: sample.memoryEvictionBytes === undefined ? undefined : inMebibytes(sample.memoryEvictionBytes),
       });
     }
     this.timeline.add(node, sample.timeMs, (earlier) => {
       const shares = earlier && earlier.usedBytes >= usedBytes ? earlier.shares : this.sharesOf(sample);
-      return { peakBytes, usedBytes, systemBytes, shares };
+      return { peakBytes, usedBytes, systemBytes, evictionBytes: sample.memoryEvictionBytes, shares };
     });
   }
 
@@ -75,7 +76,11 @@ export class NodeRecorder {
       .sort((a, b) => b.fallCount - a.fallCount || b.fullness - a.fullness);
     const nodes = asManyAsFit(ranked, bytes * 0.9, ({ name, levels, track, fallCount }) => {
       const peak = packed(this.timeline.valuesOf(track, ({ peakBytes }) => inMebibytes(peakBytes)));
-      return { name, ...levels, peak, fallCount, marks: marks.of(name) };
+      const hasThreshold = track.some((cell) => cell?.evictionBytes !== undefined);
+      const threshold = hasThreshold
+        ? packed(this.timeline.valuesOf(track, ({ evictionBytes = Number.NaN }) => inMebibytes(evictionBytes)))
+        : undefined;
+      return { name, ...levels, threshold, peak, fallCount, marks: marks.of(name) };
     });
     const layered = asManyAsFit(ranked, bytes - bytesOf(nodes), ({ name, track }) => ({
       layers: this.layersOf(track, victims.get(name)),

@@ -1,7 +1,7 @@
 import type { Packed, Values } from "../page-data.js";
 
-/** More points than a screen has pixels add nothing until one zooms, and then a few times more suffice. */
-const MOST_POINTS = 3000;
+/** Past this many points, more add little, and are kept only while they take a small part of the room. */
+const AMPLE = { points: 600, shareOfRoom: 1 / 4 };
 const FEWEST_POINTS = 4;
 
 /**
@@ -43,8 +43,8 @@ export class Timeline<Cell> {
   private beginSample(timeMs: number): void {
     this.sample++;
     const points = this.timesMs.length;
-    const isFull = points >= MOST_POINTS || (points > FEWEST_POINTS && points * this.tracks.size > this.mostCells);
-    if (isFull) this.halve();
+    const room = this.mostCells * (points > AMPLE.points ? AMPLE.shareOfRoom : 1);
+    if (points > FEWEST_POINTS && points * this.tracks.size > room) this.halve();
     this.timesMs[Math.ceil(this.sample / this.stride)] = timeMs;
   }
 

@@ -20,7 +20,7 @@ interface WorkloadCell extends Replicas {
 export function worstReplicas(a: Replicas, b: Replicas): Replicas {
   return {
     desired: Math.max(a.desired, b.desired),
-    ready: Math.max(a.ready, b.ready),
+    ready: Math.min(a.ready, b.ready),
     readyMin: Math.min(a.readyMin, b.readyMin),
     pending: Math.max(a.pending, b.pending),
   };

@@ -1,0 +1,143 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { contentsOf, rowsOf, SHOP } from "../output/results.js";
+import { podfall, scratchFolder } from "../support/cli.js";
+
+const NODE = "node n { capacity cpu=2, memory=2Gi }\n";
+
+function runIn(cwd: string, ...flags: string[]) {
+  const result = podfall(["run", "s.pf", ...flags], { cwd });
+  return { ...result, out: join(cwd, "out/s"), names: () => Object.keys(contentsOf(join(cwd, "out/s"))) };
+}
+
+const run = (text: string, ...flags: string[]) => runIn(scratchFolder({ "s.pf": text }), ...flags);
+
+describe("a run with everything on", () => {
+  let shop: ReturnType<typeof run>;
+  beforeAll(() => {
+    shop = run(SHOP, "--tables", "all", "--xlsx");
+  });
+
+  test("tells who fell, when and why, and each expectation", () => {
+    expect([shop.status, shop.stderr]).toEqual([0, ""]);
+    expect(shop.stdout).toMatch(
+      /2026-08-14 23:54:02 +leaky OOM-killed on n1\n +It reached its own memory limit of 64Mi\./,
+    );
+    expect(shop.stdout).toMatch(
+      /cache evicted from n1\n +The node ran short of memory\. It used .* over its 200Mi request/,
+    );
+    expect(shop.stdout).toMatch(/ok +evicted == \[cache\] +found .*cache/);
+    expect(shop.stdout).not.toContain("\u001b");
+  });
+
+  test.each(
+    Object.entries({
+      events: "time_s,clock,event,reason,namespace,workload,pod,container,node,exit_code,message",
+      pods: "namespace,workload,pod,node,qos,priority,phase,reason,created_s,started_s,ended_s,restarts,oom_kills,cpu_request_m,cpu_limit_m,memory_request_mib,memory_limit_mib,memory_peak_mib",
+      nodes:
+        "time_s,clock,node,pool,zone,ready,pods,memory_capacity_mib,memory_allocatable_mib,memory_requested_mib,memory_used_mib,memory_peak_mib,memory_available_mib,cpu_capacity_m,cpu_allocatable_m,cpu_requested_m,cpu_used_m,memory_pressure,disk_pressure,pid_pressure",
+      workloads:
+        "time_s,clock,interval_s,namespace,workload,desired,ready,ready_min,pending,traffic,served,memory_mib,cpu_used_m",
+      containers:
+        "time_s,clock,namespace,workload,pod,container,node,state,qos,oom_score_adj,memory_mib,memory_peak_mib,cpu_demand_m,cpu_used_m,throttled_ratio,restarts",
+      rankings:
+        "time_s,node,decision,rank,namespace,pod,container,qos,priority,usage,request,unit,exceeds_request,score,chosen",
+      costs: "day,date,pool,node_hours,cost,currency",
+      cgroups: "node,level,namespace,pod,container,file,value",
+    }),
+  )("%s.csv has its public columns, each in the manual", (name, header) => {
+    expect(Object.keys(rowsOf(join(shop.out, `${name}.csv`))[0]).join()).toBe(header);
+    const manual = readFileSync("docs/tables.md", "utf8").split(`## ${name}.csv`)[1].split("\n## ")[0];
+    expect(header.split(",").filter((column) => !manual.includes(`\`${column}\``))).toEqual([]);
+  });
+
+  test("cells are in the units that their columns name", () => {
+    const table = (name: string) => rowsOf(join(shop.out, `${name}.csv`));
+    expect(table("containers").find(({ pod, time_s }) => pod === "db" && time_s === "600")).toMatchObject({
+      clock: "2026-08-15 00:00:00",
+      oom_score_adj: "-997",
+      memory_mib: "800.5",
+    });
+    expect(table("pods").find(({ pod }) => pod === "db")).toMatchObject({
+      started_s: "2",
+      ended_s: "",
+      cpu_limit_m: "500",
+      memory_limit_mib: "1024",
+    });
+    expect(table("rankings")[0]).toMatchObject({
+      rank: "1",
+      pod: "cache",
+      request: "209715200",
+      exceeds_request: "1",
+      chosen: "1",
+    });
+    expect(table("costs").map(({ date, cost }) => [date, cost])).toEqual([
+      ["2026-08-14", "0.041667"],
+      ["2026-08-15", "0.041667"],
+    ]);
+  });
+
+  test("gives the same bytes again, and whichever tables are on", () => {
+    const all = contentsOf(shop.out);
+    expect(contentsOf(run(SHOP, "--tables", "all", "--xlsx").out)).toEqual(all);
+    const few = run(SHOP, "--tables", "events,nodes", "--no-report", "--json");
+    const names = ["events.csv", "nodes.csv", "summary.json"];
+    expect(contentsOf(few.out)).toEqual(Object.fromEntries(names.map((name) => [name, all[name]])));
+    expect(few.stdout).toBe(all["summary.json"]);
+  });
+});
+
+test("a wide interval hides no spike", () => {
+  const { out } = run(`${NODE}pod p { usage memory=100Mi + spike(900Mi, at: 754s, for: 1s) }`, "--every", "10m");
+  const rows = rowsOf(join(out, "nodes.csv"));
+  expect(rows.map(({ memory_peak_mib }) => memory_peak_mib)).toEqual(["0", "100", "1000", "100", "100", "100", "100"]);
+  expect(JSON.parse(readFileSync(join(out, "summary.json"), "utf8")).sampleSeconds).toBe(600);
+});
+
+test("pods that never ran are named with the cause, and a failed expectation exits 1", () => {
+  const { status, stdout } = run(`${NODE}
+    pod huge { requests memory=8Gi }
+    namespace dev { limitRange Container { max memory=1Gi }; pod greedy { limits memory=2Gi } }
+    expect ready(huge) == 1`);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/huge found no node\n.*Insufficient memory/);
+  expect(stdout).toMatch(/dev\/greedy refused by a LimitRange\n.*maximum memory usage per Container is 1Gi/);
+  expect(stdout).toMatch(/FAILED ready\(huge\) == 1 +found .*0.*s\.pf:5/);
+});
+
+test("the account of hundreds of deaths and expectations fits a screen, and shows the failure", () => {
+  const pods = Array.from(
+    { length: 60 },
+    (_, n) => `pod p${n} { limits memory=8Mi; usage memory=16Mi }\nexpect oomKills(p${n}) > 0`,
+  );
+  const { stdout } = run(`${NODE}${pods.join("\n")}\nexpect survives(p59)`, "--tables", "none", "--no-report");
+  expect(stdout.split("\n").length).toBeLessThanOrEqual(48);
+  expect(stdout).toMatch(/… and \d+ more/);
+  expect(stdout).toContain("FAILED survives(p59)");
+});
+
+test("cases get safe and distinct folders, and a later run clears only what podfall left", () => {
+  const cases = ["../Big spender", "big spender!", "CON", "???"];
+  const cwd = scratchFolder({ "s.pf": `${NODE}pod p { }\n${cases.map((name) => `case "${name}" { }`).join("\n")}` });
+  const first = runIn(cwd, "--json", "--xlsx");
+  expect(JSON.parse(first.stdout).cases.map((summary) => summary.case)).toEqual(cases);
+  const top = first.names().filter((name) => !name.includes("/"));
+  expect(top).toEqual(["big-spender", "big-spender-2", "case", "case-con", "report.html", "summary.json"]);
+
+  writeFileSync(join(first.out, "case/notes.txt"), "mine");
+  writeFileSync(join(first.out, "nodes.csv"), "name,price\nm5,3\n");
+  const second = runIn(cwd, "--case", "CON", "--tables", "events", "--no-report");
+  expect(second.names()).toEqual(["case", "case/notes.txt", "events.csv", "nodes.csv", "summary.json"]);
+});
+
+test.each([
+  [["--tables", "event"], 'Did you mean "events"?'],
+  [["--every", "0"], "1ms or more"],
+  [["--every", "5"], "with a unit"],
+  [["--csv-locale", "klingon"], "must be a locale"],
+])("%j is refused", (flags, words) => {
+  const { status, stderr } = run(SHOP, ...flags);
+  expect(status).toBe(2);
+  expect(stderr).toContain(words);
+});

@@ -1,0 +1,160 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { comparisonPage } from "../../../src/output/pages/comparison-page.js";
+import { studyPage } from "../../../src/output/pages/study-page.js";
+import { podfall, scratchFolder } from "../../support/cli.js";
+import { rowsOf, SHOP } from "../results.js";
+import { COMPARISON, SIZING } from "./sample-data.js";
+
+const MARKUP = "</script><img src=x onerror=alert(1)><!--";
+const executablePath = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+  .find(existsSync);
+
+test("Chromium is on the PATH", ({ skip }) => {
+  if (executablePath === undefined && !process.env.CI) {
+    process.stderr.write("Skipped the tests of the pages in a browser: chromium is not on the PATH.\n");
+    skip("chromium is not on the PATH");
+  }
+  expect(executablePath).toBeDefined();
+});
+
+describe.skipIf(executablePath === undefined)("in Chromium", () => {
+  let browser: Browser;
+  let page: Page;
+  let cwd: string;
+  const faults: string[] = [];
+
+  beforeAll(async () => {
+    cwd = scratchFolder({
+      "shop.pf": SHOP,
+      "cases.pf": `${SHOP.replace('"Shop"', `"${MARKUP}"`)}\ncase "${MARKUP}" { }\ncase "roomy" { patch node n1 { capacity memory=8Gi } }`,
+    });
+    podfall(["run", "shop.pf"], { cwd });
+    podfall(["run", "cases.pf"], { cwd });
+    writeFileSync(join(cwd, "size.html"), studyPage({ ...SIZING, notes: [MARKUP] }));
+    writeFileSync(
+      join(cwd, "compare.html"),
+      comparisonPage({ ...COMPARISON, memory: [{ ...COMPARISON.memory[0], name: MARKUP }] }),
+    );
+    browser = await (await import("playwright-core")).chromium.launch({ executablePath });
+    page = await browser.newPage();
+    page.on("pageerror", (error) => faults.push(String(error)));
+    page.on("console", (message) => faults.push(message.text()));
+    page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
+  });
+  afterEach(() => expect(faults.splice(0)).toEqual([]));
+  afterAll(() => browser?.close());
+
+  async function open(path: string, width = 1280) {
+    await page.setViewportSize({ width, height: 900 });
+    await page.goto(pathToFileURL(join(cwd, path)).href);
+  }
+  const drawn = (selector: string): Promise<Record<string, number[]>> =>
+    page
+      .locator(`${selector} figure`)
+      .first()
+      .evaluate(({ plot }) =>
+        Object.fromEntries(plot.series.map(({ label }, at) => [at === 0 ? "x" : label, plot.data[at]])),
+      );
+  const ranges = () =>
+    page
+      .locator("figure")
+      .evaluateAll((figures) => [...new Set(figures.map(({ plot }) => `${plot.scales.x.min} ${plot.scales.x.max}`))]);
+
+  test("the first screen says who fell and why", async () => {
+    await open("out/shop/report.html");
+    expect(await page.innerText("#verdict")).toMatch(
+      /leaky was OOM-killed; cache was evicted\.\s+Both expectations held/,
+    );
+    expect(await page.innerText("#story")).toContain("It reached its own memory limit of 64Mi.");
+    expect(await page.innerText("#falls .chosen")).toMatch(/1\s+cache.*chosen\s+Burstable\s+yes/);
+  });
+
+  test("what is plotted is what the tables hold", async () => {
+    await open("out/shop/report.html");
+    const nodes = rowsOf(join(cwd, "out/shop/nodes.csv"));
+    const api = rowsOf(join(cwd, "out/shop/workloads.csv")).filter(({ workload }) => workload === "api");
+    const column = (rows: Record<string, string>[], name: string) => rows.map((row) => Number(row[name]));
+    const memory = await drawn("#node-memory");
+    expect(memory).toMatchObject({
+      x: column(nodes, "time_s"),
+      Peak: column(nodes, "memory_peak_mib"),
+      Allocatable: column(nodes, "memory_allocatable_mib"),
+    });
+    const topOfStack = Object.values(memory)[1];
+    expect(topOfStack).toEqual(column(nodes, "memory_used_mib").map((mib) => expect.closeTo(mib, 1.7)));
+    expect(await drawn("#traffic")).toEqual({
+      x: column(api, "time_s"),
+      Offered: column(api, "traffic"),
+      Served: column(api, "served"),
+    });
+    await page.selectOption("#replicas select", "api");
+    expect(await drawn("#replicas")).toMatchObject({ Ready: column(api, "ready"), Wanted: column(api, "desired") });
+  });
+
+  test("dragging, the buttons and the keys zoom every chart and the event list", async () => {
+    await open("out/shop/report.html");
+    const area = page.locator("#node-memory .u-over");
+    await area.scrollIntoViewIfNeeded();
+    const { x, y, width } = await area.boundingBox();
+    await page.mouse.move(x + width * 0.15, y + 50);
+    await page.mouse.down();
+    await page.mouse.move(x + width * 0.25, y + 50, { steps: 3 });
+    await page.mouse.up();
+    expect((await ranges()).map((range) => range.split(" ").map(Number))).toEqual([
+      [expect.closeTo(180, -1), expect.closeTo(300, -1)],
+    ]);
+    expect(await page.innerText("#events tbody")).toMatch(/^2026-08-14 23:54:02\s+OOMKilled/);
+    await page.getByRole("button", { name: "Whole run" }).click();
+    expect(await ranges()).toEqual(["0 1200"]);
+    await page.focus("#node-memory .plot");
+    await page.keyboard.press("+");
+    expect(await ranges()).toEqual(["300 900"]);
+    for (const key of ["ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+    expect(await page.innerText("#node-memory .moment")).toBe("2026-08-14 23:55:10");
+    expect(await page.innerText("#node-memory .legend")).toMatch(/db\s+80[01]Mi/);
+  });
+
+  test("the event list filters by words and by kind", async () => {
+    await open("out/shop/report.html");
+    const events = rowsOf(join(cwd, "out/shop/events.csv"));
+    await page.fill("#events input", "API-2");
+    expect(await page.locator("#events tbody tr").count()).toBe(events.filter(({ pod }) => pod === "api-2").length);
+    await page.fill("#events input", "");
+    await page.selectOption("#events select", "Evicted");
+    expect(await page.locator("#events tbody .name:nth-child(3)").allInnerTexts()).toEqual(["cache"]);
+  });
+
+  test("the cases page leads to each case and back", async () => {
+    await open("out/cases/report.html");
+    expect(await page.innerText("#verdict")).toContain('Expectations failed in 1 of 2 cases: "roomy"');
+    await page.getByRole("link", { name: MARKUP }).first().click();
+    await page.getByRole("link", { name: "All cases" }).click();
+    expect(await page.title()).toBe(`${MARKUP} · podfall`);
+  });
+
+  test("a study plots pass rate and cost in order, and marks its answer", async () => {
+    await open("size.html");
+    expect(await drawn("#pass-rate")).toMatchObject({ x: [2, 3, 4, 5, 6], "Pass rate": [0, 0.22, 0.81, 0.995, 1] });
+    expect((await drawn("#cost")).Cost).toEqual([24.5, 36.75, 49, 61.25, 73.5]);
+    expect(await page.innerText(".marked")).toMatch(/^5\s+200\s+99\.5%/);
+  });
+
+  test.each([
+    "out/cases/report.html",
+    "out/cases/script-img-src-x-onerror-alert-1/report.html",
+    "size.html",
+    "compare.html",
+  ])("%s fits a phone, and shows markup as text", async (path) => {
+    await open(path, 360);
+    expect(await page.innerText("main")).toContain(MARKUP);
+    expect(await page.locator("img").count()).toBe(0);
+    expect(await page.locator("canvas").count()).toBeGreaterThan(0);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  });
+});

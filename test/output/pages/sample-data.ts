@@ -1,0 +1,73 @@
+import type { ComparisonPageData } from "../../../src/output/pages/comparison-data.js";
+import type { StudyPageData } from "../../../src/output/pages/study-data.js";
+
+const MI = 2 ** 20;
+
+export const SIZING: StudyPageData = {
+  title: "Summer sale",
+  params: [{ name: "workers", unit: "number" }],
+  currency: "EUR",
+  answer: { goal: "min", target: 0.99, value: 5 },
+  notes: ["Seeds 1 to 200."],
+  points: [
+    [6, 1, 0.981, 1],
+    [2, 0, 0, 0.019],
+    [3, 0.22, 0.168, 0.282],
+    [4, 0.81, 0.75, 0.858],
+    [5, 0.995, 0.972, 0.999],
+  ].map(([workers, passRate, passRateLow, passRateHigh]) => ({
+    values: [workers],
+    runs: 200,
+    passRate,
+    passRateLow,
+    passRateHigh,
+    cost: { p50: workers * 12.25, worst: workers * 12.25 },
+    evictions: { p50: 0, worst: 6 - workers },
+    failed: passRate < 1 ? ["availability(api) >= 99.9%"] : [],
+  })),
+};
+
+const climb = (perSecond: number) =>
+  Array.from({ length: 61 }, (_, step) => [step * 10, (100 + step * 10 * perSecond) * MI] as const);
+const death = { namespace: "default", container: "", decides: true };
+
+export const COMPARISON: ComparisonPageData = {
+  title: "Last week's incident",
+  hasMatched: false,
+  verdict: "One of three deaths differs.",
+  toleranceSeconds: 30,
+  durationSeconds: 600,
+  events: [
+    {
+      ...death,
+      event: "Evicted",
+      workload: "cache",
+      pod: "cache-1",
+      realSeconds: 200,
+      simulatedSeconds: 210,
+      verdict: "match",
+      isMatch: true,
+    },
+    {
+      ...death,
+      event: "Evicted",
+      workload: "api",
+      pod: "api-2",
+      realSeconds: 330,
+      simulatedSeconds: 318,
+      verdict: "match",
+      isMatch: true,
+    },
+    {
+      ...death,
+      event: "OOMKilled",
+      workload: "batch",
+      pod: "batch",
+      realSeconds: 480,
+      verdict: "missed",
+      isMatch: false,
+    },
+  ],
+  memory: [{ name: "batch", real: climb(2), simulated: climb(1.8), note: "Mean error 9%." }],
+  notes: ["Time 0 is the creation of cache-1."],
+};

@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import readExcelFile from "read-excel-file/node";
+import { expect, test } from "vitest";
+import { numberColumn, textColumn } from "../../../src/output/tables/table.js";
+import { Workbook } from "../../../src/output/workbook/workbook.js";
+import { podfall, scratchFolder } from "../../support/cli.js";
+import { planOf, run } from "../../support/run.js";
+import { rowsOf, SHOP } from "../results.js";
+
+test("the summary comes first, and each sheet is its CSV with types", async () => {
+  const cwd = scratchFolder({ "s.pf": SHOP });
+  podfall(["run", "s.pf", "--xlsx", "--out", ".", "--no-report"], { cwd });
+  const [summary, ...sheets] = await readExcelFile(readFileSync(join(cwd, "results.xlsx")));
+  expect([summary.sheet, summary.data[0][0]]).toEqual(["Summary", "Shop"]);
+  expect(sheets.map(({ sheet }) => sheet)).toEqual([
+    "events",
+    "pods",
+    "nodes",
+    "workloads",
+    "containers",
+    "rankings",
+    "costs",
+  ]);
+  const typed = (cell: string) => {
+    if (/^\d{4}-\d\d-\d\d/.test(cell)) return { seconds: Date.parse(`${cell.padEnd(19, " 00:00:00")}Z`) / 1000 };
+    return cell === "" ? null : Number.isNaN(Number(cell)) ? cell.trim() : Number(cell);
+  };
+  for (const { sheet, data } of sheets) {
+    const rows = rowsOf(join(cwd, `${sheet}.csv`));
+    const found = data.map((row) =>
+      row.map((cell) => (cell instanceof Date ? { seconds: Math.round(+cell / 1000) } : cell)),
+    );
+    expect(found).toEqual([Object.keys(rows[0]), ...rows.map((row) => Object.values(row).map(typed))]);
+  }
+});
+
+test("a table too long for a sheet is left out aloud, and awkward text stays as it is", async () => {
+  const text = 'scenario "constructor" { duration 1m }\nnode n { capacity cpu=1, memory=1Gi }';
+  const workbook = new Workbook(3);
+  const texts = ["=1+1", "<b>&", "__proto__"];
+  texts.forEach(workbook.addSheet({ name: "short", columns: [textColumn<string>("text", (row) => row)] }));
+  [1, 2, 3, 4].forEach(workbook.addSheet({ name: "long", columns: [numberColumn<number>("n", (row) => row)] }));
+  const story = { falls: [], neverRan: [], setbacks: [] };
+  const summary = { ...run(text).summary, sampleSeconds: 10 };
+  const sheets = await readExcelFile(
+    await workbook.bytes({ plan: planOf(text), summary, story, nodeCount: 1, folder: "" }),
+  );
+  expect(sheets.map(({ sheet }) => sheet)).toEqual(["Summary", "short"]);
+  expect(sheets[1].data.flat()).toEqual(["text", ...texts]);
+  expect(sheets[0].data[0][0]).toBe("constructor");
+  expect(sheets[0].data[2][0]).toContain("leaves out long: it has 4 rows");
+  expect(workbook.warnings.map(({ code }) => code)).toEqual(["sheet-too-long"]);
+});
