@@ -10,7 +10,7 @@ const SPREAD = 512;
 
 function factorOf(bits: number, step: number): number {
   const factor = 1 + step * ((bits & FIELD) + ((bits >>> 10) & FIELD) + ((bits >>> 20) & FIELD) - MIDDLE);
-  return factor > 0 ? factor : 0;
+  return Math.max(factor, 0);
 }
 
 /** A stateless hash of key and interval number, so that any stretch of time can be skipped. */

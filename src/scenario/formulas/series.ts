@@ -8,7 +8,7 @@ const strip = new Float64Array(BLOCK_TICKS);
 
 /** Negative usage is 0, and so is the NaN that overflowing arithmetic can give. */
 function usable(value: number): number {
-  return value > 0 ? (value < LARGEST ? value : LARGEST) : 0;
+  return value > 0 ? Math.min(value, LARGEST) : 0;
 }
 
 /** Whole bytes or millicores. The allowance keeps 0.29 × 1000 from falling to 289. */

@@ -36,7 +36,7 @@ export class Shared extends Formula {
   valueAt(timeMs: number, _ageMs: number, subject: Subject, isBefore: boolean): number {
     const sharers = this.sharersOf(subject);
     if (timeMs !== this.valueTimeMs || sharers !== this.valueSharers || isBefore !== this.valueIsBefore) {
-      this.value = this.inner.valueAt(timeMs > 0 ? timeMs : 0, 0, subject, isBefore && timeMs > 0);
+      this.value = this.inner.valueAt(Math.max(timeMs, 0), 0, subject, isBefore && timeMs > 0);
       this.valueTimeMs = timeMs;
       this.valueSharers = sharers;
       this.valueIsBefore = isBefore;
