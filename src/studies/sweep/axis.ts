@@ -15,7 +15,7 @@ interface Reading {
   readonly format: (value: Rational) => string;
 }
 
-const RANGE = /^(.+?)\.\.([^:]+)(?::(.+))?$/;
+const RANGE = /^(.*?[^.])\.\.([^.:][^:]*)(?::(.+))?$/;
 const LITERAL = /^[+-]?\.?\d[\w.+%-]*$/;
 const SUFFIX = /[A-Za-z%]*$/;
 const FORMS = "Write a list or a range, as in 1,1.5 or 3..8 or 256Mi..1Gi:256Mi.";
