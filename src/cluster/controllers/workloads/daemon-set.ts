@@ -116,7 +116,7 @@ export class DaemonSet implements Controller {
     for (const post of this.changed) this.visit(post);
     context.transitions.setDesired(workload, this.wanted.size);
     this.updateQueued();
-    this.retry.settle(!this.fill());
+    this.retry.attempt(() => this.fill());
     if (this.isRollingOut && this.busy.size + this.outdated.size === 0) {
       this.isRollingOut = false;
       const message = `daemon set "${workload.spec.name}" successfully rolled out`;

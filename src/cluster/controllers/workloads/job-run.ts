@@ -94,7 +94,7 @@ export class JobRun {
     this.want(jobPodsWanted(this.settings, counts));
     const notBeforeMs = this.lastFailureMs + jobDelayMs(this.failuresSinceSuccess);
     if (nowMs < notBeforeMs) this.timer.by(notBeforeMs);
-    else this.retry.settle(!this.createShortfall());
+    else this.retry.attempt(() => this.createShortfall());
     this.timer.by((this.startedMs ?? Infinity) + (this.settings.activeDeadlineMs ?? Infinity));
   }
 

@@ -67,7 +67,7 @@ export class ReplicaSet implements ReplicaSetCounts {
     if (!this.isDue) return;
     this.isDue = false;
     if (this.active.size > this.size) this.deleteSurplus(this.active.size - this.size);
-    this.retry.settle(!this.createShortfall());
+    this.retry.attempt(() => this.createShortfall());
   }
 
   private wake(): void {

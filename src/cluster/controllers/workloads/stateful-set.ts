@@ -88,8 +88,10 @@ export class StatefulSet implements Controller {
 
   private sync(): void {
     if (this.needsSurvey) this.survey();
-    const wasRefused = this.workload.spec.isParallel && !this.scaleAtOnce();
-    this.retry.settle(!this.takeStep() || wasRefused);
+    this.retry.attempt(() => {
+      const isScaled = !this.workload.spec.isParallel || this.scaleAtOnce();
+      return this.takeStep() && isScaled;
+    });
     if (this.isRollingOut) this.checkRollout();
   }
 
