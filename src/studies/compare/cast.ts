@@ -14,18 +14,16 @@ export class Cast {
   readonly ignoresNamespaces: boolean;
   readonly knowsAnyone: boolean;
   private readonly names: PodNames;
-  private readonly namespaces: ReadonlySet<string>;
+  private readonly namespaces: ReadonlySet<string | undefined>;
 
   constructor(workloads: readonly WorkloadSpec[], pods: readonly PodRef[]) {
     this.names = new PodNames(workloads);
-    this.namespaces = new Set(workloads.map(({ namespace }) => namespace));
-    const knowsInPlace = pods.some(({ pod, namespace }) => this.names.ownersOf(pod, namespace).length > 0);
-    this.ignoresNamespaces = !knowsInPlace && pods.some(({ pod }) => this.names.ownersOf(pod).length > 0);
-    this.knowsAnyone = knowsInPlace || this.ignoresNamespaces;
-    if (this.ignoresNamespaces) {
-      const homes = pods.filter(({ pod }) => this.names.ownersOf(pod).length > 0);
-      this.namespaces = new Set(homes.flatMap(({ namespace }) => namespace ?? []));
-    }
+    const namesakes = pods.filter(({ pod }) => this.names.ownersOf(pod).length > 0);
+    const placed = namesakes.filter(({ namespace }) => namespace !== undefined);
+    const isInPlace = ({ pod, namespace }: PodRef): boolean => this.names.ownersOf(pod, namespace).length > 0;
+    this.knowsAnyone = namesakes.length > 0;
+    this.ignoresNamespaces = placed.length > 0 && !placed.some(isInPlace);
+    this.namespaces = new Set((this.ignoresNamespaces ? placed : workloads).map(({ namespace }) => namespace));
   }
 
   workloadOf({ pod, namespace }: PodRef): WorkloadSpec | undefined {

@@ -3,6 +3,7 @@ import { isDeath, type Observations } from "../../input/observations/observation
 import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
 import { counted, someOf } from "../../scenario/measurements/notes.js";
 import type { Measurement } from "../../scenario/measurements/series.js";
+import { sumOf } from "../../scenario/measurements/shares.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { SimulationEvent } from "../../simulation/rows.js";
 import { Run } from "../../simulation/run.js";
@@ -12,7 +13,7 @@ import { align } from "./alignment.js";
 import { Cast, victimOf } from "./cast.js";
 import { type ComparisonRow, type Errors, errorMsOf, isDifference, summariseErrors } from "./comparison.js";
 import { type MemoryComparison, MemoryWatch } from "./memory.js";
-import { realSide } from "./real-side.js";
+import { type RealSide, realSide } from "./real-side.js";
 import { judge, type Simulated } from "./verdicts.js";
 
 export interface CompareOptions {
@@ -65,11 +66,17 @@ function simulate(
   return [run, run.finish(), simulated];
 }
 
-function blindSpots(rows: readonly ComparisonRow[], { sources }: Observations, plan: Plan): string[] {
+function blindSpots(
+  rows: readonly ComparisonRow[],
+  { gaps }: RealSide,
+  { sources }: Observations,
+  plan: Plan,
+): string[] {
   const unseenKills = rows.filter(({ verdict, event }) => verdict === "unrecorded" && event === "OOMKilled").length;
   const strangers = new Set(
     rows.filter((row) => row.decides && row.workload === "" && row.pod !== "").map(({ pod }) => pod),
   );
+  const unexplained = sumOf(gaps.map(({ count }) => count)) - unseenKills;
   const isKubectlOnly = !sources.has("notebook");
   const notes: readonly [boolean, string][] = [
     [
@@ -83,6 +90,10 @@ function blindSpots(rows: readonly ComparisonRow[], { sources }: Observations, p
     [
       sources.has("pods") && unseenKills > 0,
       `A container's status keeps only its last ends, and the real restarts leave room for the ${counted(unseenKills, "earlier simulated OOM kill")}.`,
+    ],
+    [
+      isKubectlOnly && unexplained > 0,
+      `The real pods show ${counted(unexplained, "more restart")} than simulated kills explain. Their causes are no longer recorded.`,
     ],
     [strangers.size > 0, `The scenario has no workload for ${someOf(strangers)}.`],
     [
@@ -125,7 +136,7 @@ export function compare(plan: Plan, observations: Observations, options: Compare
         ? ["The real pods are in other namespaces than the scenario's, and were matched by name alone."]
         : []),
       ...real.notes,
-      ...blindSpots(rows, observations, plan),
+      ...blindSpots(rows, real, observations, plan),
       ...(watch?.notes ?? []),
     ],
   };

@@ -62,7 +62,9 @@ export class MemoryWatch {
     }
     const strays = [...unmatched, ...ambiguous.keys()];
     if (strays.length > 0)
-      this.notes.push(`${usage.file}: ${counted(strays.length, "series")} matched no one workload: ${someOf(strays)}.`);
+      this.notes.push(
+        `${usage.file}: ${counted(strays.length, "series")} matched no single workload: ${someOf(strays)}.`,
+      );
     if (usage.isSnapshot) this.notes.push(`${usage.file} is one instant, which is taken for the end of the run.`);
   }
 
