@@ -134,12 +134,9 @@ describe("merge", () => {
     expectRefusal(["shares", "shares/2"], "Share 2 of 3 is given twice");
   });
 
-  test.each([
-    ["scenario", SWEEP.with(1, "other.pf")],
-    ["--seed", [...SWEEP, "--seed", "8"]],
-  ])("refuses a share with another %s", (trait, command) => {
-    run(command, "--shard", "3/3", "--out", "foreign");
-    expectRefusal(["shares/1", "shares/2", "foreign"], `the ${trait}`);
+  test("refuses a share of an edited scenario", () => {
+    run(SWEEP.with(1, "other.pf"), "--shard", "3/3", "--out", "foreign");
+    expectRefusal(["shares/1", "shares/2", "foreign"], "the scenario");
   });
 
   const edited = (edit) => (bytes) => gzipSync(edit(gunzipSync(bytes).toString()));

@@ -3,13 +3,13 @@ import type { SimulationEvent } from "../../simulation/rows.js";
 import type { Biography } from "../../studies/explain/biography.js";
 import type { Change } from "../../studies/explain/changed-plan.js";
 import type { Explanation } from "../../studies/explain/explain.js";
-import type { Prognosis, Remedy } from "../../studies/explain/remedies.js";
+import { HEADROOM, type Prognosis, type Remedy } from "../../studies/explain/remedies.js";
 import { formatBytes } from "../../units/quantity.js";
 import { momentsOf } from "../moment.js";
 import { FALL_KINDS } from "../story/fall-kinds.js";
 import { fallKindOf, timeMsOf } from "../story/falls.js";
 import { reasonFor } from "../story/reasons.js";
-import { counted, listed, memory, qualified } from "../wording.js";
+import { counted, listed, memory, percent, qualified } from "../wording.js";
 import { brief, paragraph, type Screen, section } from "./account-lines.js";
 import { admissionLines, eventLines, type MomentOf, placementLines, rankingLines } from "./explain-life.js";
 
@@ -58,10 +58,10 @@ function outcomeWords({ outcome, evidence }: Remedy, momentOf: MomentOf): string
   return `${outcome === "refused" ? "it is refused" : "it fits no node"}: ${evidence.message.replace(/\.$/, "")}`;
 }
 
-function remedyTexts(remedy: Remedy, namesContainers: boolean, momentOf: MomentOf): string[] {
+function remedyTexts(remedy: Remedy, lead: string, namesContainers: boolean, momentOf: MomentOf): string[] {
   const { changes, outcome, newVictims, failedExpectations } = remedy;
   const change = listed(changes.map((each) => changeWords(each, namesContainers)));
-  const verdict = `${outcome === "saved" ? "Yes" : "No"}. Run again with ${change}, ${outcomeWords(remedy, momentOf)}.`;
+  const verdict = `${lead} Run again with ${change}, ${outcomeWords(remedy, momentOf)}.`;
   if (outcome !== "saved") return [verdict];
   const victims = newVictims.map((name) => name.replace(/^default\//, ""));
   return [
@@ -75,14 +75,20 @@ function prognosisTexts({ fall, pod }: Biography, prognosis: Prognosis | undefin
   if (fall === undefined) return [];
   if (prognosis === undefined)
     return ["Not tried: it did not fall for want of memory, or for the node's want of disk."];
-  const { resource, peakBytes, remedies } = prognosis;
+  const { resource, peakBytes, remedies, withHeadroom } = prognosis;
   const peak =
     resource === "memory"
       ? `Left to grow, it peaks at ${memory(peakBytes)} of memory${pod?.workload.spec.kind === "Pod" ? "" : " (the highest of its workload's pods)"}.`
       : `It held ${memory(peakBytes)} of disk when it fell.`;
-  if (remedies.length === 0)
-    return [peak, "No. Its request already covers that. It needs a higher priority, or a node with more to spare."];
-  return [peak, ...remedies.flatMap((remedy) => remedyTexts(remedy, (pod?.containers.length ?? 0) > 1, momentOf))];
+  const textsOf = (remedy: Remedy, ifSaved: string, ifNot: string): string[] =>
+    remedyTexts(remedy, remedy.outcome === "saved" ? ifSaved : ifNot, (pod?.containers.length ?? 0) > 1, momentOf);
+  const more = `${percent(HEADROOM)} more than its peak`;
+  return [
+    peak,
+    ...(remedies.length === 0 ? ["No. Its request already covers that."] : []),
+    ...remedies.flatMap((remedy) => textsOf(remedy, "Yes.", "No.")),
+    ...(withHeadroom ? textsOf(withHeadroom, `But ${more} would.`, `Nor would ${more}.`) : []),
+  ];
 }
 
 function oneCase({ plan, biography, prognosis }: Explanation, screen: Screen): string[] {

@@ -27,9 +27,14 @@ function kindOf(pods: readonly Contender[]): string {
   return JSON.stringify([contrasts, pods.map((pod) => [qosOf(pod), excess(pod) > 0, pod.namespace, pod.labels])]);
 }
 
-/** Fewest pods first, then fewest words. */
+/** Between such pods podfall goes by name and a real kubelet by chance, so they make a poor example. */
+function hasTie(situation: Situation): boolean {
+  return new Set(situation.map((pod) => `${pod.priority} ${pod.usageMib - pod.requestMib}`)).size < situation.length;
+}
+
+/** Those without a tie first, then fewest pods, then fewest words. */
 function bulkOf(situation: Situation): number {
-  return situation.length * 1e6 + scenarioText(situation, []).length;
+  return Number(hasTie(situation)) * 1e9 + situation.length * 1e6 + scenarioText(situation, []).length;
 }
 
 /** Holds two eviction orders against each other, one situation at a time. */
@@ -47,7 +52,7 @@ export class Duel {
   playNext(): void {
     const drawn = drawSituation(this.seed, this.situations++, this.vocabulary);
     if (!this.differ(drawn) || this.disagreements++ >= MOST_SHRUNK) return;
-    const situation = shrink(drawn, (simpler) => this.differ(simpler));
+    const situation = shrink(drawn, (simpler) => (!hasTie(simpler) || hasTie(drawn)) && this.differ(simpler));
     const kind = kindOf(this.victimsOf(situation).flatMap((victim) => situation.filter(({ name }) => name === victim)));
     const earlier = this.smallestByKind.get(kind);
     if (earlier === undefined || bulkOf(situation) < bulkOf(earlier)) this.smallestByKind.set(kind, situation);

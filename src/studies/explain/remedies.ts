@@ -2,14 +2,17 @@ import type { Pod } from "../../cluster/store/objects.js";
 import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
 import { SIGNALS } from "../../rules/eviction/signals.js";
 import { amountOf } from "../../rules/resources.js";
-import type { ContainerSpec, PodSpec } from "../../scenario/objects/pod.js";
+import type { ContainerSpec } from "../../scenario/objects/pod.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { SimulationEvent } from "../../simulation/rows.js";
+import { isDeath } from "../regression/deaths.js";
 import { Biography, type Fall } from "./biography.js";
 import { type Change, withChanges, withTemplate } from "./changed-plan.js";
+import { memoryChanges, raised } from "./needs.js";
 import { measurePeaks } from "./peaks.js";
 
-const MEBIBYTE = 2 ** 20;
+/** The share added to the peak in a last try. */
+export const HEADROOM = 0.25;
 
 /** A change to the pod's template, and what came of running the scenario again with it. */
 export interface Remedy {
@@ -28,23 +31,8 @@ export interface Prognosis {
   readonly peakBytes: number;
   /** In the order tried, up to the first that saves it. Empty if its amounts already cover its peak. */
   readonly remedies: readonly Remedy[];
-}
-
-/** What one container, or the pod as a whole, needs. */
-interface Need {
-  readonly container: string | null;
-  readonly holder: ContainerSpec | PodSpec;
-  readonly bytes: number;
-}
-
-/** Amounts are only raised. A limit is raised to let a request through, but never added. */
-function raised({ container, holder, bytes }: Need, resource: string, sides: readonly Change["side"][]): Change[] {
-  const to = Math.ceil(bytes / MEBIBYTE) * MEBIBYTE;
-  return sides.flatMap((side) => {
-    const from = holder[side].has(resource) ? amountOf(holder[side], resource) : null;
-    const isWanted = from === null ? side === "requests" && container !== null && bytes > 0 : from < bytes;
-    return isWanted ? { container, side, resource, from, to } : [];
-  });
+  /** Tried if it still falls at its peak. */
+  readonly withHeadroom?: Remedy;
 }
 
 function countByWorkload(deaths: readonly SimulationEvent[]): Map<string, number> {
@@ -56,7 +44,7 @@ function countByWorkload(deaths: readonly SimulationEvent[]): Map<string, number
 
 /** A replacement pod may never be created in the second run. Then its workload's fate speaks for it. */
 function fateOf(after: Biography, { namespace, workload }: SimulationEvent): Pick<Remedy, "outcome" | "evidence"> {
-  if (after.fall) return { outcome: "falls", evidence: after.fall.event };
+  if (after.fall && isDeath(after.fall.event)) return { outcome: "falls", evidence: after.fall.event };
   if (after.lastEvent("Started")) return { outcome: "saved" };
   const [refusal, failure] = [after.lastEvent("Rejected"), after.lastEvent("FailedScheduling")];
   if (refusal ?? failure) return { outcome: refusal ? "refused" : "unschedulable", evidence: refusal ?? failure };
@@ -79,26 +67,19 @@ class Clinic {
   forMemory(): Prognosis {
     const { spec, qos } = this.pod.admitted;
     const peaks = measurePeaks(this.plan, this.pod, this.culprit().name, this.evictionOrder);
-    const needs: Need[] = spec.containers.map((holder) => ({
-      container: holder.name,
-      holder,
-      bytes: peaks.byContainer.get(holder.name) ?? 0,
-    }));
-    const roundedSum = needs.reduce((sum, { bytes }) => sum + Math.ceil(bytes / MEBIBYTE) * MEBIBYTE, 0);
-    needs.push({ container: null, holder: spec, bytes: Math.max(peaks.pod, roundedSum) });
-    const both = needs.flatMap((need) => raised(need, "memory", ["requests", "limits"]));
+    const both = memoryChanges(spec, peaks, 1);
     // A Guaranteed pod would lose its class if only the limit moved.
     const mayMoveLimitAlone = ["container", "pod"].includes(this.fall.event.reason) && qos !== "Guaranteed";
     const limits = mayMoveLimitAlone ? both.filter(({ side }) => side === "limits") : [];
-    return { resource: "memory", peakBytes: peaks.pod, remedies: this.tryInTurn([limits, both]) };
+    const remedies = this.tryInTurn([limits, both]);
+    // Of the pods within their request, the one nearest to it goes first, so the bare peak is often not enough.
+    const roomy = (remedies.at(-1)?.outcome ?? "falls") === "falls" ? memoryChanges(spec, peaks, 1 + HEADROOM) : [];
+    return { resource: "memory", peakBytes: peaks.pod, remedies, withHeadroom: this.tryInTurn([roomy]).at(0) };
   }
 
   forDisk(usedBytes: number): Prognosis {
     const holder = this.culprit();
-    const changes = raised({ container: holder.name, holder, bytes: usedBytes }, "ephemeral-storage", [
-      "requests",
-      "limits",
-    ]);
+    const changes = raised({ container: holder.name, holder, bytes: usedBytes }, "ephemeral-storage");
     return { resource: "ephemeral-storage", peakBytes: usedBytes, remedies: this.tryInTurn([changes]) };
   }
 

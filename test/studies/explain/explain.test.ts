@@ -30,6 +30,11 @@ test("an evicted pod is saved by a request at its peak, at another's expense", (
   expect(text).toContain("Yes. Run again with requests memory=700Mi (now 100Mi), it survives.");
 });
 
+test("a pod at exactly its request still goes before one with room to spare, so headroom is tried too", () => {
+  const { whatIf } = story(`${SQUEEZE}patch small { requests memory=400Mi }`, "greedy");
+  expect(whatIf).toMatchObject({ saved: false, withHeadroom: { outcome: "saved", changes: [{ to: 875 * MI }] } });
+});
+
 test("a survivor is told how close it came", () => {
   expect(story(SQUEEZE, "small")).toMatchObject({ fall: null, whatIf: null, ranking: { rank: 2 } });
 });
