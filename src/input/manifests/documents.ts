@@ -2,7 +2,7 @@ import type { Span } from "../../diagnostics/diagnostic.js";
 import { nearest } from "../../diagnostics/suggest.js";
 import { type Field, isMapping } from "./field.js";
 import type { Found, Identity } from "./found.js";
-import { KIND_READERS, kindByShape, UNMODELLED_KINDS } from "./kind-table.js";
+import { KIND_READERS, kindByShape, UNKNOWN_CONTROLLER, UNMODELLED_KINDS } from "./kind-table.js";
 import { readKubelet } from "./kinds/kubelet.js";
 import { METADATA } from "./kinds/pod-template.js";
 import { checked, shape } from "./shape.js";
@@ -61,17 +61,23 @@ function identityOf(object: Field, start: Span | undefined): Identity {
   };
 }
 
-function reportOtherKind(object: Field, kind: string, isBuiltIn: boolean): undefined {
-  const isForeignWorkload =
-    KIND_READERS.has(kind) && isMapping(object.at("spec").value) && object.at("spec").at("template").isGiven;
-  const consequence = isForeignWorkload ? UNMODELLED_KINDS.get("Rollout") : UNMODELLED_KINDS.get(kind);
+function hasPodTemplate({ value }: Field): boolean {
+  const pod = ["spec", "template", "spec"].reduce(
+    (holder, key) => (isMapping(holder) ? holder[key] : undefined),
+    value,
+  );
+  return isMapping(pod) && "containers" in pod;
+}
+
+function reportOtherKind(object: Field, kind: string, version: string, isBuiltIn: boolean): undefined {
   // Role is a real kind, two letters from Node.
   const meant = isBuiltIn && kind !== "Role" ? nearest(kind, [...KIND_READERS.keys(), KUBELET_KIND]) : undefined;
-  const name = isForeignWorkload ? `${kind} of ${object.at("apiVersion").text()}` : kind;
+  const field = object.at("kind");
+  if (meant) return field.error("unknown-kind", `Kubernetes has no kind "${kind}".`, `Did you mean "${meant}"?`);
+  const consequence = hasPodTemplate(object) ? UNKNOWN_CONTROLLER : UNMODELLED_KINDS.get(kind);
   if (consequence)
-    object.at("kind").note("not-modelled", `The kind ${name} is not modelled: ${consequence}.`, undefined, "value");
-  else if (meant)
-    object.at("kind").error("unknown-kind", `Kubernetes has no kind "${kind}".`, `Did you mean "${meant}"?`);
+    field.note("not-modelled", `The kind ${kind} of ${version} is not modelled: ${consequence}.`, undefined, "value");
+  return undefined;
 }
 
 function readObject(object: Field, kind: string, start: Span | undefined): Found | undefined {
@@ -79,7 +85,7 @@ function readObject(object: Field, kind: string, start: Span | undefined): Found
   const isBuiltIn = BUILT_IN_VERSION.test(version) || !version.includes(".");
   if (isBuiltIn && kind === KUBELET_KIND) return readKubelet(object);
   const reader = isBuiltIn ? KIND_READERS.get(kind) : undefined;
-  if (reader === undefined) return reportOtherKind(object, kind, isBuiltIn);
+  if (reader === undefined) return reportOtherKind(object, kind, version, isBuiltIn);
   const identity = identityOf(object, start);
   if (object.at("metadata").at("deletionTimestamp").isGiven && kind !== "Node") return undefined;
   return reader(kind.endsWith("Class") ? object : checked(object, OBJECT), identity);

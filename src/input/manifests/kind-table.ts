@@ -27,11 +27,12 @@ export const KIND_READERS = new Map<string, KindReader>([
   ["RuntimeClass", policies.readRuntimeClass],
 ]);
 
+/** For any other kind with a pod template, such as a ReplicationController or a Rollout. */
+export const UNKNOWN_CONTROLLER = "its pods exist only if a dump lists them";
+
 /** Kinds that would change the outcome, with what happens instead. Any other kind passes quietly. */
 export const UNMODELLED_KINDS = new Map([
-  ...["ReplicationController", "Rollout", "DeploymentConfig", "CloneSet", "ScaledJob"].map(
-    (kind) => [kind, "its pods exist only if a dump lists them"] as const,
-  ),
+  ["ScaledJob", UNKNOWN_CONTROLLER],
   ["VerticalPodAutoscaler", "requests stay as written"],
   ["ScaledObject", "nothing scales its target but an imported HorizontalPodAutoscaler"],
   ["NodePool", 'declare a pool with "autoscale" in its place'],

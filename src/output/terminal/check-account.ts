@@ -101,7 +101,7 @@ function caseLines(checkup: Checkup, colours: Colours): string[] {
     ...table(POD_HEADER, runsOf(pods).map(verdictRow), colours),
     ...table(["Claim", "Verdict", "Storage"], runsOf(claims).map(verdictRow), colours),
     ...table(["Quota", "Resource", "Used", "Hard", "Share"], quotaRows(checkup), colours),
-    tallies.join(" ") || "There are no pods or claims to admit.",
+    tallies.join(" ") || "There are no pods or claims to admit. A dump's finished pods are left out.",
   ];
 }
 

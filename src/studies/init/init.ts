@@ -1,5 +1,6 @@
 import { linkText } from "../../input/link.js";
 import { bind } from "../../scenario/bind/bind.js";
+import type { WorkloadSpec } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { checkRunnable, runPlan } from "../../simulation/run.js";
@@ -19,9 +20,14 @@ function serviceClaim(ref: string): string {
   return `availability(${ref}) >= 99.9% and pending(${ref}) == 0`;
 }
 
+/** A pod that belongs to its node goes with it, and expecting it to stay would forbid a smaller pool. */
+function isFreePod({ kind, template, owner }: WorkloadSpec): boolean {
+  return kind === "Pod" && !template.isStatic && owner?.kind !== "DaemonSet";
+}
+
 function claimsOf(subjects: readonly Subject[]): Claim[] {
   const own = subjects.flatMap(({ workload, ref, isAdmitted, isAmbiguous }): Claim[] => {
-    if (isAmbiguous || !(isReplicated(workload) || workload.kind === "Pod")) return [];
+    if (isAmbiguous || !(isReplicated(workload) || isFreePod(workload))) return [];
     const text = workload.kind === "Pod" ? `survives(${ref})` : serviceClaim(ref);
     return [{ text, obstacle: isAdmitted ? undefined : "admission refuses its pods: podfall check says why" }];
   });

@@ -53,7 +53,7 @@ function opening({ paths, duration, warmup, pool }: Starter): string {
 
 scenario "My cluster" {
   duration ${duration}
-  warmup ${warmup}                             # pods start before time 0, and nothing in it is counted
+  ${`warmup ${warmup}`.padEnd(38)} # pods start before time 0, and nothing in it is counted
 }${paths.length > 0 ? `\n\n# Paths are relative to this file.\n${imports}` : ""}`;
 }
 
@@ -68,7 +68,7 @@ ${pool.lines.map((line) => `  ${line}\n`).join("")}  cost 0.17                  
 }
 
 const TRAFFIC = `# Requests a second. To replay your own: curve demand = trace("traffic.csv", column: "rps")
-# Multiply by noise(5%) to make each seed differ.
+# The usage lines below are scaled for this peak, so change them along with it. Multiply by noise(5%) to make seeds differ.
 param peak-traffic = ${PEAK_TRAFFIC}
 curve demand = wave(peak-traffic / 5, peak-traffic, period: 24h, peak: 13h)`;
 

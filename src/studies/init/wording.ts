@@ -6,10 +6,9 @@ const PLAIN_NAME = /^[A-Za-z][\w./-]*$/;
 const READ_AS_SYNTAX = /^(and|or|not|always|at|from|to|contains|none|load|request|limit)$/;
 const MEBIBYTE = 2 ** 20;
 
-/** Control characters are escaped, so that a name can neither end the line nor drive a terminal. */
+/** The language cannot spell a control character, so a glob's `?` stands for it. */
 export function quoted(text: string): string {
-  const hex = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(text).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, hex);
+  return `"${text.replace(/["\\]/g, "\\$&").replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, "?")}"`;
 }
 
 export function word(name: string): string {

@@ -199,7 +199,10 @@ test("a RuntimeClass in another file adds its overhead and node selector", () =>
 });
 
 test("kinds that do not matter pass quietly, and another group's Service is not Kubernetes'", () => {
-  const knative = { ...object("Service", "fn", { template: {} }), apiVersion: "serving.knative.dev/v1" };
+  const knative = {
+    ...object("Service", "fn", { template: { spec: podSpec() } }),
+    apiVersion: "serving.knative.dev/v1",
+  };
   const others = [
     "ConfigMap",
     "Role",

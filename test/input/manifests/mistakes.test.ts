@@ -34,6 +34,11 @@ test.each([
   ["a node without capacity", object("Node", "n", {}), "bad-field"],
   ["an unknown signal", { kind: "KubeletConfiguration", evictionHard: { "memory.availble": "1Gi" } }, "unknown-field"],
   ["a misspelt setting", { kind: "KubeletConfiguration", evictionhard: {} }, "unknown-field"],
+  [
+    "a misspelt target",
+    object("HorizontalPodAutoscaler", "a", { scaleTargetRef: { kind: "deployment" } }),
+    "bad-field",
+  ],
   ["an empty file", "", "not-kubernetes"],
   ["a chart's values", "replicaCount: 3\n", "not-kubernetes"],
   ["JSON cut short", '{"kind": "List", "items": [{"kind": "Po', "bad-yaml"],
@@ -43,6 +48,13 @@ test.each([
   ["a quoted Helm value", `${POD}    resources: {limits: {cpu: "{{ .Values.cpu }}"}}\n`, "unrendered-template"],
 ])("%s is an error", (_, text, code) => {
   expect(read(text).diagnostics).toMatchObject([{ severity: "error", code }]);
+});
+
+test.each([
+  [`\`\`\`yaml\n${POD}`, "Markdown fence"],
+  [POD.replace("kind: ", "kind:\u00a0"), "no-break space"],
+])("what pasting leaves behind is named: %#", (text, cause) => {
+  expect(read(text).diagnostics[0].message).toContain(cause);
 });
 
 test("a ConfigMap may hold templates of its own", () => {

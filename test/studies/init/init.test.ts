@@ -46,7 +46,8 @@ test("every kind of container and workload gets a usage, whatever it is called",
     controller("Deployment", "twin"),
     object("Job", "twin", { template }),
     object("CronJob", "hourly", { schedule: "0 * * * *", jobTemplate: { spec: { template } } }),
-    object("Pod", 'a "b"\n\u001b', podSpec()),
+    object("Pod", 'a "b"', podSpec()),
+    object("Pod", "c\n\u001b", podSpec()),
   );
 });
 
@@ -74,7 +75,7 @@ test("with no files it prints a scenario that can be sized at once, and whose ca
   const cwd = scratchFolder();
   const { stdout } = podfall(["init"], { cwd });
   writeFileSync(join(cwd, "a.pf"), stdout);
-  const sized = podfall(["size", "a.pf", "--min", "workers=1..30", "--json", "--no-report", "--jobs", "1"], { cwd });
+  const sized = podfall(["size", "a.pf", "--min", "workers=1..4", "--json", "--no-report", "--jobs", "1"], { cwd });
   expect([sized.status, JSON.parse(sized.stdout).answer]).toEqual([0, 2]);
   writeFileSync(join(cwd, "b.pf"), stdout.replaceAll("# case ", "case "));
   expect(podfall(["check", "b.pf"], { cwd }).status).toBe(0);
@@ -85,4 +86,14 @@ test("standard input cannot be imported, and the message says what to do", () =>
     status: 2,
     stderr: expect.stringContaining("Save the manifests first"),
   });
+});
+
+test("pods that belong to a node do not stop the pool from shrinking", async () => {
+  const { text } = await starter(
+    node("n1"),
+    dumpedPod("proxy", ["Node", "n1"]),
+    dumpedPod("agent", ["DaemonSet", "agent"]),
+    dumpedPod("app"),
+  );
+  expect(text.match(/survives\(.*\)/g)).toEqual(["survives(app)"]);
 });

@@ -1,3 +1,4 @@
+import { nearest } from "../../../diagnostics/suggest.js";
 import type { AutoscalerMetric, ScalingPolicy, ScalingRules } from "../../../scenario/objects/autoscaler.js";
 import type { WorkloadKind } from "../../../scenario/objects/workload.js";
 import { ZERO_QUANTITY } from "../../../units/quantity.js";
@@ -60,14 +61,20 @@ function readRules(field: Field): ScalingRules | undefined {
   };
 }
 
+function readTargetKind(reference: Field): WorkloadKind | undefined {
+  const text = reference.at("kind").required().text();
+  if (text === undefined) return undefined;
+  if (nearest(text, TARGET_KINDS.keys()))
+    return TARGET_KINDS.get(reference.at("kind").choice([...TARGET_KINDS.keys()]) ?? "");
+  noteUnmodelled(reference, "only a Deployment, ReplicaSet or StatefulSet is scaled");
+  return undefined;
+}
+
 export function readAutoscaler(object: Field, identity: Identity): Found | undefined {
   const spec = checked(object.at("spec"), SPEC);
   const reference = spec.at("scaleTargetRef").required();
-  const kind = TARGET_KINDS.get(reference.at("kind").required().text() ?? "Deployment");
-  if (kind === undefined) {
-    noteUnmodelled(reference, "only a Deployment, ReplicaSet or StatefulSet is scaled");
-    return undefined;
-  }
+  const kind = readTargetKind(reference);
+  if (kind === undefined) return undefined;
   const given = spec.at("metrics").items().map(readMetric);
   const percent = spec.at("targetCPUUtilizationPercentage").integer(1);
   if (percent !== undefined) given.push({ resource: "cpu", target: { type: "Utilization", percent } });

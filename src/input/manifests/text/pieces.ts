@@ -25,7 +25,7 @@ function* documentsOf(text: string): Generator<Range> {
 
 function yamlItemsOf(text: string, { start, end }: Range): Range[] {
   const document = text.slice(start, end);
-  const header = /^items: *\r?\n(?=( *)- )/m.exec(document);
+  const header = /^items: *(?:#.*)?\r?\n(?: *(?:#.*)?\r?\n){0,100}(?=( *)-\s)/m.exec(document);
   if (header === null || ALIAS_USE.test(document)) return [];
   const boundary = new RegExp(`^(?:(${header[1]}-\\s)|[^\\s#])`, "gm");
   boundary.lastIndex = header.index + header[0].length;

@@ -3,6 +3,8 @@ import { isShowable, isSuspect } from "./secrecy.js";
 
 /** Longer lines, such as a whole dump on one line, are not worth quoting. */
 const LONGEST_EXCERPT = 2000;
+/** Lines are counted from the nearest checkpoint, so that neither very many nor very long ones cost much. */
+const CHECKPOINT_GAP = 1024;
 
 /** A stretch of a file, in characters. */
 export interface Range {
@@ -10,28 +12,25 @@ export interface Range {
   readonly end: number;
 }
 
-function lineStartsOf(text: string): number[] {
-  const starts = [0];
-  const breaks = /\r\n?|\n/g;
-  while (breaks.test(text)) starts.push(breaks.lastIndex);
-  return starts;
+/** The line that an offset is on. */
+interface Line {
+  readonly number: number;
+  readonly start: number;
 }
 
 /** A manifest file's text. It turns offsets into places, and quotes only what cannot be a secret. */
 export class SourceText {
-  private readonly lineStarts: Uint32Array;
+  private readonly checkpoints: Line[] = [{ number: 1, start: 0 }];
 
   constructor(
     readonly name: string,
     readonly text: string,
-  ) {
-    this.lineStarts = Uint32Array.from(lineStartsOf(text));
-  }
+  ) {}
 
   /** For a key or value that is known to be harmless, on a line that may hold others. */
   spanOf({ start, end }: Range): Span {
     const place = this.placeAt(start);
-    const line = this.lineAt(place.line);
+    const line = this.lineFrom(start - place.column + 1);
     if (line === undefined) return place;
     const marked = line.slice(place.column - 1, place.column - 1 + end - start);
     const masked = `${place.column > 2 ? "… " : ""}`.padStart(place.column - 1) + marked;
@@ -42,7 +41,7 @@ export class SourceText {
   /** For a place in a document that could not be parsed, where anything might be a secret. */
   spanInBroken(offset: number, document: Range): Span {
     const place = this.placeAt(offset);
-    const line = this.lineAt(place.line);
+    const line = this.lineFrom(offset - place.column + 1);
     const isSafe = line !== undefined && isShowable(line) && !this.isInSecret(offset, document);
     return isSafe ? { ...place, excerpt: line } : place;
   }
@@ -52,17 +51,27 @@ export class SourceText {
   }
 
   placeAt(offset: number): Span {
-    let [low, high] = [0, this.lineStarts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if (this.lineStarts[middle] <= offset) low = middle;
-      else high = middle - 1;
+    const { checkpoints } = this;
+    const nearest = Math.floor(offset / CHECKPOINT_GAP);
+    for (let last = checkpoints.length - 1; last < nearest; last++) {
+      checkpoints.push(this.lineAfter(checkpoints[last], last * CHECKPOINT_GAP, (last + 1) * CHECKPOINT_GAP));
     }
-    return { file: this.name, line: low + 1, column: offset - this.lineStarts[low] + 1 };
+    const { number, start } = this.lineAfter(checkpoints[nearest], nearest * CHECKPOINT_GAP, offset);
+    return { file: this.name, line: number, column: offset - start + 1 };
   }
 
-  private lineAt(line: number): string | undefined {
-    const [start, end] = [this.lineStarts[line - 1], this.lineStarts[line] ?? this.text.length];
-    return end - start > LONGEST_EXCERPT ? undefined : this.text.slice(start, end).trimEnd();
+  private lineAfter({ number, start }: Line, from: number, to: number): Line {
+    const { text } = this;
+    for (let at = from; at < to; at++) {
+      if (text[at] !== "\n" && (text[at] !== "\r" || text[at + 1] === "\n")) continue;
+      number++;
+      start = at + 1;
+    }
+    return { number, start };
+  }
+
+  private lineFrom(start: number): string | undefined {
+    const [line] = this.text.slice(start, start + LONGEST_EXCERPT + 1).split(/[\r\n]/, 1);
+    return line.length > LONGEST_EXCERPT ? undefined : line.trimEnd();
   }
 }

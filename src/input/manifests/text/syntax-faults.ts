@@ -38,6 +38,13 @@ const OTHER_CAUSE = [
   `Each key needs a colon and a space. ${QUOTE_IT}`,
 ];
 
+/** What pasting from a web page leaves behind. */
+const PASTED: readonly (readonly [pattern: RegExp, cause: string, suggestion: string])[] = [
+  [/^```/m, "it has a Markdown fence (```)", "Remove the fences."],
+  [/(^ *|:)\u00a0/m, "it has a no-break space where a plain one belongs", "Type the spaces again."],
+  [/^\/\//m, "it has a // comment", "Remove it, or start it with #."],
+];
+
 export function isTemplate(text: string): boolean {
   return TEMPLATE_ACTION.test(text);
 }
@@ -66,6 +73,8 @@ export function failOnSyntax(source: SourceText, piece: Range, { reason, mark }:
     templateBefore(source, piece, offset) ??
     (/complex/.test(reason) ? templateBefore(source, piece, piece.end - 1) : undefined);
   if (action !== undefined) failAsTemplate(source.spanOf({ start: action, end: action + 2 }));
-  const [, cause, suggestion] = CAUSES.find(([pattern]) => pattern.test(reason)) ?? OTHER_CAUSE;
+  const text = source.text.slice(piece.start, piece.end);
+  const [, cause, suggestion] =
+    PASTED.find(([pattern]) => pattern.test(text)) ?? CAUSES.find(([pattern]) => pattern.test(reason)) ?? OTHER_CAUSE;
   return fail("bad-yaml", `This is not valid YAML or JSON: ${cause}.`, source.spanInBroken(offset, piece), suggestion);
 }
