@@ -1,5 +1,6 @@
 import { Chooser } from "../../rules/scheduling/chooser.js";
 import { Filters, NOT_NAMED } from "../../rules/scheduling/filters.js";
+import { Findings } from "../../rules/scheduling/findings.js";
 import { judgeFailure } from "../../rules/scheduling/preemption.js";
 import { type Profile, pointsByPlugin } from "../../rules/scheduling/scores.js";
 import { type Refusal, Shortlist } from "../../rules/scheduling/subjects.js";
@@ -62,6 +63,6 @@ export function explainPlacement(cluster: Cluster, pod: Pod): PlacementExplanati
     return { node, refusal, score: scores.get(slot) };
   });
   if (shortlist.size > 0) return { nodes, candidates: [] };
-  const { candidates } = judgeFailure(filters, pod, index, new Draws(cluster.plan.seed).lotsOf(pod));
+  const { candidates } = judgeFailure(new Findings(filters, index), pod, new Draws(cluster.plan.seed).lotsOf(pod));
   return { nodes, candidates: candidates.map(({ slot, ...rest }) => ({ node: index.nodeAt(slot), ...rest })) };
 }

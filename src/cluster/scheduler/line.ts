@@ -21,6 +21,8 @@ export class Line {
   rank = 0;
   /** If present, the only nodes that can have come to suit it since it was parked. */
   hopes: readonly number[] | undefined;
+  /** At its last failure, no node could have been made to suit it by removing pods. */
+  isHopeless = false;
   private pods: Pod[] = [];
   private first = 0;
   /** Pods from here on have not been tried yet. */
@@ -32,7 +34,13 @@ export class Line {
   constructor(
     private readonly snapshot: Snapshot,
     readonly priority: number,
+    readonly kind: "single" | "replicas" | "mixed" = "single",
   ) {}
+
+  /** Its pods differ in their labels, so other pods' anti-affinity may stop the first and not the rest. */
+  get isMixed(): boolean {
+    return this.kind === "mixed";
+  }
 
   get head(): Pod | undefined {
     while (this.first < this.pods.length && !isWaiting(this.pods[this.first])) this.first++;
@@ -70,8 +78,13 @@ export class Line {
     return true;
   }
 
+  forgetRules(): void {
+    this.knownFilters = undefined;
+    this.knownChooser = undefined;
+  }
+
   filtersFor(pod: Pod): Filters {
-    if (!this.knownFilters?.isCurrent) {
+    if (!this.knownFilters?.isCurrent || (this.isMixed && this.knownFilters.cohort !== this.snapshot.cohortOf(pod))) {
       this.knownFilters = new Filters(this.snapshot, pod);
       this.knownChooser = undefined;
     }

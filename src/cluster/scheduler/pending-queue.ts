@@ -4,15 +4,40 @@ import type { Snapshot } from "../../rules/scheduling/snapshot/snapshot.js";
 import type { Pod } from "../store/objects.js";
 import { Line } from "./line.js";
 
-/** Pending pods in lines. A line is active, parked until something changes, or empty. */
+/** Lone pods that ask the same of a node can share a line, however many workloads they come from. */
+function demandOfLonePod({ workload, admitted }: Pod, cohort: Cohort): string | undefined {
+  const { spec, amounts, priority, preemptionPolicy } = admitted;
+  const { kind, job } = workload.spec;
+  const isLone = kind === "Pod" || (kind === "Job" && job.parallelism === 1);
+  if (!isLone || spec.affinity || spec.spread.length > 0) return undefined;
+  return JSON.stringify([
+    amounts,
+    priority,
+    preemptionPolicy,
+    [...spec.nodeSelector],
+    spec.tolerations,
+    cohort.hostPorts,
+  ]);
+}
+
+/** Pending pods in lines. A line is active, parked, dormant or empty. */
 export class PendingQueue {
+  /** Waiting for a node or its pods to change. */
   readonly parked = new Set<Line>();
+  /** Waiting for a node to change, since no pod's going could help. */
+  readonly dormant = new Set<Line>();
   private readonly active = new Set<Line>();
   private readonly heap = new Heap<Line>((a, b) => b.priority - a.priority || a.rank - b.rank);
   /** By the zone of the pods' volumes. */
-  private readonly shared = new Map<Cohort, Map<string | undefined, Line>>();
+  private readonly shared = new Map<Cohort | string, Map<string | undefined, Line>>();
+  private readonly emptied = new Set<Line>();
+  private emptiedEpoch = 0;
 
   constructor(private readonly snapshot: Snapshot) {}
+
+  get hasWaiting(): boolean {
+    return this.parked.size + this.dormant.size > 0;
+  }
 
   add(pod: Pod): void {
     const line = pod.onlyNode === undefined ? this.sharedLine(pod) : new Line(this.snapshot, pod.admitted.priority);
@@ -33,8 +58,12 @@ export class PendingQueue {
     line.hopes = hopes;
     if (this.active.has(line)) return;
     this.parked.delete(line);
+    this.dormant.delete(line);
     const { head } = line;
-    if (head === undefined) return;
+    if (head === undefined) {
+      this.noteEmptied(line);
+      return;
+    }
     line.rank = head.id;
     this.active.add(line);
     this.heap.push(line);
@@ -53,12 +82,23 @@ export class PendingQueue {
     return !rival || line.priority > rival.priority || (line.priority === rival.priority && head.id < rival.rank);
   }
 
+  /** An empty line keeps its filters for the next replica, but must not hold on to a past epoch's counts. */
+  private noteEmptied(line: Line): void {
+    if (this.emptiedEpoch !== this.snapshot.epoch) {
+      for (const each of this.emptied) each.forgetRules();
+      this.emptied.clear();
+      this.emptiedEpoch = this.snapshot.epoch;
+    }
+    if (line.kind !== "single") this.emptied.add(line);
+  }
+
   private sharedLine(pod: Pod): Line {
     const cohort = this.snapshot.cohortOf(pod);
-    const known = this.shared.get(cohort)?.get(pod.onlyZone);
+    const key = demandOfLonePod(pod, cohort) ?? cohort;
+    const known = this.shared.get(key)?.get(pod.onlyZone);
     if (known) return known;
-    const line = new Line(this.snapshot, pod.admitted.priority);
-    this.shared.set(cohort, (this.shared.get(cohort) ?? new Map()).set(pod.onlyZone, line));
+    const line = new Line(this.snapshot, pod.admitted.priority, key === cohort ? "replicas" : "mixed");
+    this.shared.set(key, (this.shared.get(key) ?? new Map()).set(pod.onlyZone, line));
     return line;
   }
 }

@@ -1,5 +1,6 @@
 import { Phase } from "../../engine/queue.js";
 import { Timer } from "../../engine/timer.js";
+import { Findings } from "../../rules/scheduling/findings.js";
 import { judgeFailure } from "../../rules/scheduling/preemption.js";
 import { Shortlist } from "../../rules/scheduling/subjects.js";
 import type { Candidate } from "../../rules/scheduling/victims.js";
@@ -54,8 +55,15 @@ export class Scheduler {
       this.wakeUps.park(line, true);
       return;
     }
+    let findings: Findings<Pod> | undefined;
     for (; pod && this.pending.isNext(line, pod); pod = line.head) {
-      if (this.place(line, pod) || this.preempt(line, pod)) continue;
+      if (this.place(line, pod)) {
+        findings = undefined;
+        continue;
+      }
+      const filters = line.filtersFor(pod);
+      if (findings?.filters !== filters) findings = new Findings(filters, this.index);
+      if (this.preempt(line, pod, findings)) continue;
       this.wakeUps.park(line, false);
       return;
     }
@@ -75,17 +83,21 @@ export class Scheduler {
     return true;
   }
 
-  /** False if nothing can be done for the pod, and so for its whole line. */
-  private preempt(line: Line, pod: Pod): boolean {
-    const failure = judgeFailure(line.filtersFor(pod), pod, this.index, this.draws.lotsOf(pod));
-    if (failure.candidates.length === 0) {
+  /** False if nothing can be done for the pod, nor therefore for the rest of its line. */
+  private preempt(line: Line, pod: Pod, findings: Findings<Pod>): boolean {
+    const failure = judgeFailure(findings, pod, this.draws.lotsOf(pod));
+    const [best] = failure.candidates;
+    if (best === undefined && !(line.isMixed && findings.filters.groups.length > 0)) {
+      line.isHopeless = failure.isHopeless;
       for (const each of line.takeAudience()) this.transitions.markUnschedulable(each, failure.message);
       if (!failure.isIneligible) this.nominees.withdraw(pod);
       return false;
     }
     this.transitions.markUnschedulable(pod, failure.message);
     this.pending.setApart(line, pod);
-    this.makeRoom(pod, failure.candidates[0]);
+    if (best === undefined) return true;
+    this.makeRoom(pod, best);
+    findings.forgetAfter(best);
     return true;
   }
 

@@ -29,7 +29,7 @@ export class WakeUps {
     this.sweep = new Timer(cluster.queue, Phase.scheduler, () => this.refreshStale());
     for (const signal of [signals.nodeAdded, signals.nodeChanged, signals.nodeRemoved]) {
       signal.on((node) => {
-        this.haveNodesChanged ||= pending.parked.size > 0;
+        this.haveNodesChanged ||= pending.hasWaiting;
         this.ease(node);
       });
     }
@@ -39,7 +39,7 @@ export class WakeUps {
   }
 
   ease(node: Node, delayMs: number = 0): void {
-    if (this.pending.parked.size === 0) return;
+    if (!this.pending.hasWaiting) return;
     this.eased.add(node);
     this.pass.by(this.cluster.queue.nowMs + delayMs);
   }
@@ -49,7 +49,12 @@ export class WakeUps {
     if (this.eased.size === 0 && this.recounted.size === 0) return;
     const present = [...this.eased].filter((node) => this.cluster.nodes.get(node.name) === node);
     const slots = present.map((node) => this.index.slotOf(node));
-    for (const line of this.pending.parked) this.consider(line, slots);
+    const { parked, dormant } = this.pending;
+    if (this.haveNodesChanged) {
+      for (const line of dormant) parked.add(line);
+      dormant.clear();
+    }
+    for (const line of parked) this.consider(line, slots);
     this.eased.clear();
     this.recounted.clear();
     this.haveNodesChanged = false;
@@ -82,11 +87,19 @@ export class WakeUps {
       return;
     }
     const { groups } = line.filtersFor(head);
-    if (groups.some((group) => this.haveNodesChanged || this.recounted.has(group))) this.pending.activate(line);
+    const mayDiffer = this.haveNodesChanged || line.isMixed;
+    if (groups.some((group) => mayDiffer || this.recounted.has(group))) this.pending.activate(line);
     else if (this.eased.size === 0) return;
     else if (line.takeRefresh(this.cluster.queue.nowMs)) this.pending.activate(line);
     else if (this.hasChance(line, head, slots)) this.pending.activate(line, slots);
+    else if (line.isHopeless && groups.length === 0 && !this.haveNodesChanged && !this.stale.has(line))
+      this.putToSleep(line);
     else this.park(line, true);
+  }
+
+  private putToSleep(line: Line): void {
+    this.pending.parked.delete(line);
+    this.pending.dormant.add(line);
   }
 
   private recount(pod: Pod): void {

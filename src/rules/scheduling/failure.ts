@@ -1,6 +1,8 @@
-import { type Filters, NOT_NAMED } from "./filters.js";
+import { NOT_NAMED } from "./filters.js";
+import type { Findings } from "./findings.js";
 import { searchedSlots } from "./search.js";
 import type { Refusal, SchedulablePod } from "./subjects.js";
+import type { Resident } from "./victims.js";
 
 export const NO_NODES = "no nodes available to schedule pods";
 
@@ -30,7 +32,8 @@ export interface Diagnosis {
 }
 
 /** For a pod that fits nowhere. */
-export function diagnose(filters: Filters, pod: SchedulablePod): Diagnosis {
+export function diagnose<Pod extends Resident>(findings: Findings<Pod>, pod: SchedulablePod): Diagnosis {
+  const { filters } = findings;
   const nodeCount = filters.snapshot.table.size;
   if (filters.namedNodes?.length === 0) {
     return { message: `0/${nodeCount} nodes are available: pod affinity terms conflict.`, resolvableSlots: [] };
@@ -40,7 +43,7 @@ export function diagnose(filters: Filters, pod: SchedulablePod): Diagnosis {
   const resolvableSlots: number[] = [];
   counts.add(NOT_NAMED, nodeCount - slots.length);
   for (const slot of slots) {
-    const refusal = filters.refuse(slot, pod);
+    const refusal = findings.refusal(slot, pod);
     if (refusal) counts.add(refusal);
     if (refusal?.isResolvable) resolvableSlots.push(slot);
   }

@@ -101,8 +101,12 @@ export class Filters {
 
   /** Whether `refuse` would find nothing, without working out the words. */
   passes(slot: number, pod: SchedulablePod): boolean {
-    if (!this.hasRoom(slot)) return false;
-    if (this.snapshot.nominations.bySlot.size > 0) return this.refuse(slot, pod) === undefined;
+    return this.hasRoom(slot) && this.passesGivenRoom(slot, pod);
+  }
+
+  passesGivenRoom(slot: number, pod: SchedulablePod): boolean {
+    const { bySlot } = this.snapshot.nominations;
+    if (bySlot.size > 0 && bySlot.has(slot)) return this.refuse(slot, pod) === undefined;
     return this.refusePorts(slot) === undefined && this.refuseSurroundings(slot) === undefined;
   }
 

@@ -1,8 +1,9 @@
 import { type Comparator, orderBy } from "../../units/order.js";
 import { type Diagnosis, diagnose, NO_NODES, RefusalCounts, withoutPreemption } from "./failure.js";
 import type { Filters } from "./filters.js";
+import type { Findings } from "./findings.js";
 import { type SchedulablePod, unresolvable } from "./subjects.js";
-import { type Candidate, NO_VICTIMS, type Resident, type Residents, selectVictims } from "./victims.js";
+import { type Candidate, NO_VICTIMS, type Resident, type Residents } from "./victims.js";
 
 const NOT_HELPFUL = unresolvable("DefaultPreemption", "Preemption is not helpful for scheduling");
 const FEWEST_CANDIDATES = 100;
@@ -14,6 +15,8 @@ export interface Failure<Pod extends Resident> {
   readonly candidates: readonly Candidate<Pod>[];
   /** It did not try, so a nomination that it has still stands. */
   readonly isIneligible: boolean;
+  /** No node would take it even when empty. */
+  readonly isHopeless: boolean;
 }
 
 /** The offset makes every victim add to the sum, whatever the sign of its priority. */
@@ -48,12 +51,12 @@ export function ineligibility<Pod extends Resident>(
 }
 
 function dryRuns<Pod extends Resident>(
-  filters: Filters,
+  findings: Findings<Pod>,
   pod: SchedulablePod,
   { resolvableSlots: slots }: Diagnosis,
-  residents: Residents<Pod>,
   lots: number,
 ): { candidates: Candidate<Pod>[]; refusals: RefusalCounts } {
+  const { filters } = findings;
   const refusals = new RefusalCounts();
   const candidates: Candidate<Pod>[] = [];
   refusals.add(NOT_HELPFUL, filters.snapshot.table.size - slots.length);
@@ -65,7 +68,7 @@ function dryRuns<Pod extends Resident>(
   const offset = lots >>> 0;
   let keepsBudgets = false;
   for (let seen = 0; seen < slots.length && !(keepsBudgets && candidates.length >= wanted); seen++) {
-    const outcome = selectVictims(filters, pod, slots[(offset + seen) % slots.length], residents);
+    const outcome = findings.dryRun(slots[(offset + seen) % slots.length], pod);
     if ("victims" in outcome) {
       candidates.push(outcome);
       keepsBudgets ||= outcome.budgetViolations === 0;
@@ -76,18 +79,19 @@ function dryRuns<Pod extends Resident>(
 
 /** `lots`, 32 random bits, picks the node at which the dry runs start, and so settles ties. */
 export function judgeFailure<Pod extends Resident>(
-  filters: Filters,
+  findings: Findings<Pod>,
   pod: SchedulablePod,
-  residents: Residents<Pod>,
   lots: number,
 ): Failure<Pod> {
+  const { filters, residents } = findings;
   const nodeCount = filters.snapshot.table.size;
-  if (nodeCount === 0) return { message: NO_NODES, candidates: [], isIneligible: false };
-  const diagnosis = diagnose(filters, pod);
+  if (nodeCount === 0) return { message: NO_NODES, candidates: [], isIneligible: false, isHopeless: true };
+  const diagnosis = diagnose(findings, pod);
+  const isHopeless = diagnosis.resolvableSlots.length === 0;
   const excuse = ineligibility(filters, pod, residents);
-  if (excuse) return { message: withoutPreemption(diagnosis, excuse), candidates: [], isIneligible: true };
-  const { candidates, refusals } = dryRuns(filters, pod, diagnosis, residents, lots);
+  if (excuse) return { message: withoutPreemption(diagnosis, excuse), candidates: [], isIneligible: true, isHopeless };
+  const { candidates, refusals } = dryRuns(findings, pod, diagnosis, lots);
   const message =
     candidates.length > 0 ? diagnosis.message : withoutPreemption(diagnosis, refusals.describe(nodeCount));
-  return { message, candidates: candidates.sort(leastHarmFirst), isIneligible: false };
+  return { message, candidates: candidates.sort(leastHarmFirst), isIneligible: false, isHopeless };
 }

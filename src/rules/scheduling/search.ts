@@ -42,7 +42,7 @@ export function findFeasible(
     if (++position === nodeCount) position = 0;
     let merit = known[slot];
     if (merit === UNKNOWN) merit = merits.at(slot);
-    if (merit === NO_ROOM || !(needsOnlyRoom || filters.passes(slot, pod))) continue;
+    if (merit === NO_ROOM || !(needsOnlyRoom || filters.passesGivenRoom(slot, pod))) continue;
     slots[size] = slot;
     totals[size++] = merit;
   }

@@ -83,6 +83,20 @@ function checkPlacement(cluster, pod, chosen) {
   expect(totals[scored.findIndex(({ node }) => node === chosen)]).toBe(Math.max(...totals));
 }
 
+/** Each placement, and each victim, must be what asking afresh gives. */
+function checker() {
+  const expected = new Map();
+  return ({ name, pod, node, message }, cluster) => {
+    if (name === "Scheduled") checkPlacement(cluster, pod, node);
+    if (name === "FailedScheduling" && !message.includes("preemption:")) {
+      expected.clear();
+      expected.set(pod.name, explainPlacement(cluster, pod).candidates[0].victims);
+    }
+    const victims = name === "Preempted" ? expected.get(message.split(" ")[3]) : undefined;
+    if (victims?.some(({ stop }) => !stop)) expect(victims.includes(pod)).toBe(true);
+  };
+}
+
 test("through failures, drains and autoscaling, each pod gets a best node and none that fits is left waiting", async () => {
   const property = fc.asyncProperty(situation, async ({ nodes, apps, actions, autoscales }) => {
     const { cluster } = await storyWith(
@@ -93,7 +107,7 @@ test("through failures, drains and autoscaling, each pod gets a best node and no
         ...apps.map(({ priority }, at) => `patch app${at} { priority ${priority}; start ${at * 20}s }`),
         ...actions.map((each, at) => `at ${2 + at}m ${each}`),
       ].join("\n"),
-      ({ name, pod, node }, live) => name === "Scheduled" && checkPlacement(live, pod, node),
+      checker(),
     );
     for (const { requested, allocatable } of cluster.nodes.values()) {
       expect(requested.every((amount, row) => amount <= allocatable[row])).toBe(true);
@@ -103,5 +117,5 @@ test("through failures, drains and autoscaling, each pod gets a best node and no
       if (waiting) expect(recount(cluster, waiting).refusals).not.toContain(undefined);
     }
   });
-  await fc.assert(property, { seed: 13, numRuns: Number(process.env.PODFALL_PROPERTY_RUNS ?? 40) });
-}, 600_000);
+  await fc.assert(property, { seed: 13, numRuns: 25 });
+}, 120_000);

@@ -1,6 +1,14 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { Admission } from "../../../src/cluster/admission/admission.js";
+import { NodeControllers } from "../../../src/cluster/controllers/nodes/node-controllers.js";
 import { explainPlacement } from "../../../src/cluster/scheduler/explain.js";
+import { Scheduler } from "../../../src/cluster/scheduler/scheduler.js";
+import { AdmissionTransitions } from "../../../src/cluster/store/admission-transitions.js";
+import { Cluster } from "../../../src/cluster/store/cluster.js";
+import { NodeTransitions } from "../../../src/cluster/store/node-transitions.js";
+import { SchedulerTransitions } from "../../../src/cluster/store/scheduler-transitions.js";
+import { Phase, Queue } from "../../../src/engine/queue.js";
 import { Run } from "../../../src/simulation/run.js";
 import { planOfFiles } from "../../support/run.js";
 
@@ -10,6 +18,7 @@ const cases = readFileSync(new URL("../../recordings/control-plane/scheduling.js
   .map((line) => JSON.parse(line));
 
 const STEP_SECONDS = 10;
+const OVERCOMMITTED = ["overcommitted-by-nodename", "resources-s1343-8"];
 
 function toSchedule({ objects }) {
   return objects.filter(({ kind, spec }) => kind === "Pod" && !spec.nodeName).map(({ metadata }) => metadata);
@@ -25,6 +34,20 @@ function scenarioFor(recorded) {
     'patch "*" { terminationGracePeriod 1s }',
     ...pods.map(({ namespace, name }, at) => `patch pod "${namespace}/${name}" { start ${(at + 1) * STEP_SECONDS}s }`),
   ].join("\n");
+}
+
+/** The control plane alone, as it was recorded: nothing turns a bound pod away. */
+function withoutKubelets(plan) {
+  const queue = new Queue(0, plan.durationMs, plan.tickMs);
+  const cluster = new Cluster(plan, queue);
+  const admission = new Admission(cluster, new AdmissionTransitions(cluster));
+  new Scheduler(cluster, new SchedulerTransitions(cluster));
+  new NodeControllers(cluster, new NodeTransitions(cluster)).start();
+  for (const workload of cluster.workloads.values()) {
+    const { name, template, startMs = 0 } = workload.spec;
+    queue.at(startMs, Phase.actions, () => admission.createPod(workload, { name, revision: 0 }, template));
+  }
+  return { cluster, finish: () => queue.advance(plan.durationMs) };
 }
 
 function scoresOf({ nodes }) {
@@ -43,9 +66,7 @@ function namesOf(pods) {
   return pods.map(({ name }) => name).sort();
 }
 
-async function replay(recorded) {
-  const list = JSON.stringify({ apiVersion: "v1", kind: "List", items: recorded.objects });
-  const run = new Run(await planOfFiles({ "case.pf": scenarioFor(recorded), "objects.json": list }, ["case.pf"]));
+function answersOf(run, recorded) {
   const answers = toSchedule(recorded).map(({ name }) => ({ name, node: null, victims: [] }));
   run.cluster.signals.event.on(({ timeMs, name, pod, node, message }) => {
     const answer = answers[Math.floor(timeMs / 1000 / STEP_SECONDS) - 1];
@@ -73,5 +94,14 @@ test("the recording is whole", () => {
 });
 
 test.each(cases.map((each) => [each.name, each]))("%s", async (_, recorded) => {
-  expect(await replay(recorded)).toEqual(recorded.expect);
+  const list = JSON.stringify({ apiVersion: "v1", kind: "List", items: recorded.objects });
+  const plan = await planOfFiles({ "case.pf": scenarioFor(recorded), "objects.json": list }, ["case.pf"]);
+  const run = new Run(plan);
+  const refusals = [];
+  run.cluster.signals.event.on(({ name, message }) => name === "Rejected" && refusals.push(message));
+  const answers = answersOf(run, recorded);
+  // Where bound pods overcommit their node, a kubelet turns one away and so makes room that the recording never had.
+  for (const message of refusals) expect(message).toContain("Node didn't have enough resource");
+  expect(refusals.length > 0).toBe(OVERCOMMITTED.includes(recorded.name));
+  expect(refusals.length > 0 ? answersOf(withoutKubelets(plan), recorded) : answers).toEqual(recorded.expect);
 });

@@ -76,6 +76,26 @@ describe("the queue", () => {
     expect(lastMessage("huge-1")).toMatch(/^0\/2 nodes are available: 2 Insufficient cpu\./);
   });
 
+  test("a pod that no node could hold is placed when one that can appears, however long it has waited", () => {
+    const { when } = story(`
+      node small { capacity cpu=1, memory=4Gi }
+      node large { count 0; capacity cpu=8, memory=4Gi }
+      job churn { completions 1000; runs 1s; requests cpu=10m }
+      pod huge { requests cpu=4 }
+      at 3m scale node large to 1`);
+    expect(when("Scheduled")).toContain("huge@180");
+  });
+
+  test("a pod that a resident shuns does not hold up its like", async () => {
+    const term = { labelSelector: { matchLabels: { app: "shunned" } }, topologyKey: HOSTNAME };
+    const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } };
+    const { when } = await storyWith(
+      [podObject("resident", { affinity }), podObject("shunned"), podObject("welcome")],
+      "node n { capacity cpu=1, memory=4Gi }\nat 1m delete resident",
+    );
+    expect(when("Scheduled")).toEqual(["resident@0", "welcome@0", "shunned@90"]);
+  });
+
   test("a gated pod is never tried", async () => {
     const { all, cluster } = await storyWith(
       [podObject("held", { schedulingGates: [{ name: "example.com/wait" }] })],

@@ -4,7 +4,7 @@ import type { Taint } from "../../../../scenario/objects/placement.js";
 import { MINUTE_MS } from "../../../../units/duration.js";
 import type { Node } from "../../../store/objects.js";
 import type { Fleet } from "./fleet.js";
-import { movablePods, UnneededNodes } from "./unneeded-nodes.js";
+import { needsDrain, UnneededNodes } from "./unneeded-nodes.js";
 
 const UNNEEDED_MS = 10 * MINUTE_MS;
 const UNREADY_MS = 20 * MINUTE_MS;
@@ -45,7 +45,7 @@ export class ScaleDown {
 
   private removeIfFree(node: Node): void {
     const { cluster, transitions, pools, drains } = this.fleet;
-    if (movablePods(node).length > 0) {
+    if (needsDrain(node)) {
       if (this.draining) return;
       this.draining = node;
     }

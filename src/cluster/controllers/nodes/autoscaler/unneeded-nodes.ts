@@ -15,10 +15,21 @@ import { type PlacementIndex, placementIndex } from "../../../store/placement-in
 import type { Fleet } from "./fleet.js";
 
 const RECHECK_MS = 5 * MINUTE_MS;
+/** Nodes are drained one at a time and a scan apart, so no more than this could go in the 10 minutes that each waits. */
+const MOST_TO_DRAIN = 60;
+
+function isMovable(pod: Pod): boolean {
+  return !pod.stop && !belongsToNode(pod) && !isExpendable(pod);
+}
+
+export function needsDrain({ pods }: Node): boolean {
+  for (const pod of pods) if (isMovable(pod)) return true;
+  return false;
+}
 
 /** Those that would need room elsewhere if their node went. */
-export function movablePods(node: Node): Pod[] {
-  return [...node.pods].filter((pod) => !pod.stop && !belongsToNode(pod) && !isExpendable(pod));
+function movablePods(node: Node): Pod[] {
+  return [...node.pods].filter(isMovable);
 }
 
 /** Pods that a dead node will never finish terminating do not count. */
@@ -88,8 +99,11 @@ export class UnneededNodes {
     this.sinceMs = new Map();
     for (const pool of cluster.pools.values()) {
       let spare = pool.spec.autoscaling ? this.fleet.pools.size(pool) - pool.spec.autoscaling.min : 0;
+      let drains = 0;
       for (const node of spare > 0 ? this.candidates(pool, earlier) : []) {
-        if (spare === 0 || !this.canGo(node, trial)) continue;
+        if (spare === 0 || drains === MOST_TO_DRAIN) break;
+        if (!this.canGo(node, trial)) continue;
+        if (needsDrain(node)) drains++;
         this.sinceMs.set(node, earlier.get(node) ?? cluster.queue.nowMs);
         spare--;
       }
@@ -103,7 +117,7 @@ export class UnneededNodes {
     const idle = this.fleet.pools
       .staying(pool)
       .filter((node) => isIdleEnough(node) && node.spec.annotations.get(SCALE_DOWN_DISABLED) !== "true");
-    const empty = new Set(idle.filter((node) => movablePods(node).length === 0));
+    const empty = new Set(idle.filter((node) => !needsDrain(node)));
     return idle.sort(
       orderBy(
         (a, b) => Number(empty.has(b)) - Number(empty.has(a)),
