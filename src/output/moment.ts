@@ -1,5 +1,5 @@
 import { type Calendar, LocalClock } from "../units/calendar.js";
-import { formatDuration } from "../units/duration.js";
+import { formatDuration, HOUR_MS, SECOND_MS } from "../units/duration.js";
 
 /** The `clock` column. It remembers the last answer, which every row of a sample shares. */
 export function clockOf(calendar: Calendar | undefined): (timeMs: number) => string {
@@ -12,7 +12,8 @@ export function clockOf(calendar: Calendar | undefined): (timeMs: number) => str
   };
 }
 
-/** An instant in the scenario's clock: its local date and time, or else the time since the start. */
+/** An instant in the scenario's clock: its local date and time, or else the time since the start, in whole seconds past an hour. */
 export function momentsOf(calendar: Calendar | undefined): (timeMs: number) => string {
-  return calendar === undefined ? formatDuration : clockOf(calendar);
+  if (calendar !== undefined) return clockOf(calendar);
+  return (timeMs) => formatDuration(timeMs < HOUR_MS ? timeMs : timeMs - (timeMs % SECOND_MS));
 }

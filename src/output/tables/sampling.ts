@@ -8,7 +8,7 @@ const FEWEST_SAMPLES = 100;
 const SAMPLED_TABLES = ["nodes", "workloads", "containers"] as const;
 const ROUND_INTERVALS_MS = [
   ...[1, 2, 5, 10, 15, 20, 30].map((seconds) => seconds * SECOND_MS),
-  ...[1, 2, 3, 5, 10, 15, 20, 30].map((minutes) => minutes * MINUTE_MS),
+  ...[1, 2, 3, 5, 10, 12, 15, 20, 30].map((minutes) => minutes * MINUTE_MS),
   ...[1, 2, 3, 4, 6, 12].map((hours) => hours * HOUR_MS),
   DAY_MS,
 ];

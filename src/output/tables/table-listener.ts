@@ -1,5 +1,5 @@
 import type { Listener, RankingRows } from "../../simulation/rows.js";
-import type { RowsByTable, TableName } from "./run-tables.js";
+import type { RankedRow, RowsByTable, TableName } from "./run-tables.js";
 
 type Take<Row> = (row: Row) => void;
 
@@ -7,18 +7,18 @@ type Take<Row> = (row: Row) => void;
 export function tableListener(
   sinkFor: <Name extends TableName>(name: Name) => Take<RowsByTable[Name]> | undefined,
 ): Listener {
-  const takeRanked = sinkFor("rankings");
-  const ranking = (rows: RankingRows): void => {
-    for (const [index, candidate] of rows.candidates.entries())
-      takeRanked?.({ ranking: rows, rank: index + 1, candidate });
-  };
+  const rankedBy = (take: Take<RankedRow> | undefined): Take<RankingRows> | undefined =>
+    take &&
+    ((ranking) => {
+      for (const [index, candidate] of ranking.candidates.entries()) take({ ranking, rank: index + 1, candidate });
+    });
   return {
     event: sinkFor("events"),
     pod: sinkFor("pods"),
     node: sinkFor("nodes"),
     workload: sinkFor("workloads"),
     container: sinkFor("containers"),
-    ranking: takeRanked && ranking,
+    ranking: rankedBy(sinkFor("rankings")),
     cost: sinkFor("costs"),
     cgroup: sinkFor("cgroups"),
   };

@@ -32,17 +32,31 @@ function filled(skeleton: string, rows: SheetRows): Buffer {
   return Buffer.concat([Buffer.from(skeleton.slice(0, from)), ...rows.xml({ dateTime, date }), Buffer.from(tail)]);
 }
 
+/** LibreOffice shows a filter only if its range also has this name. */
+function filterNames(sheets: readonly SheetRows[]): string {
+  const names = sheets.map(({ name, count, columns }, index) => {
+    const corner = getCellAddress(count, columns.length - 1).replace(/\d+|[A-Z]+/g, "$$$&");
+    return `<definedName name="_xlnm._FilterDatabase" localSheetId="${index + 1}" hidden="1">${name}!$A$1:${corner}</definedName>`;
+  });
+  return `<definedNames>${names.join("")}</definedNames>`;
+}
+
 function tableRows(sheets: readonly SheetRows[]): Feature<Content> {
   const files = (_: unknown, { read }: { read: (path: string) => unknown }): Record<string, Content | string> => ({
     ...Object.fromEntries(
-      sheets.map((rows, index) => {
-        const path = `xl/worksheets/sheet${index + 2}.xml`;
-        return [path, filled(String(read(path)), rows)];
+      sheets.flatMap((rows, index): [string, Content | string][] => {
+        const [sheet, drawing] = [`xl/worksheets/sheet${index + 2}.xml`, `xl/drawings/drawing${index + 2}.xml`];
+        // To drop a drawing that it finds untouched, the library needs the sheet as a string, which may be too long for one.
+        return [
+          [sheet, filled(String(read(sheet)), rows)],
+          [drawing, `${read(drawing)}\n`],
+        ];
       }),
     ),
     "docProps/podfall.xml": '<?xml version="1.0"?><podfall/>',
   });
-  return { files: { write: { files } } };
+  const transform = (xml: string): string => xml.replace("<definedNames/>", () => filterNames(sheets));
+  return { files: { write: { files }, transform: { "xl/workbook.xml": { transform } } } };
 }
 
 /** The library stamps each part with the wall clock, and the same run must give the same bytes. */

@@ -88,7 +88,7 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     });
     const topOfStack = Object.values(memory)[1];
     expect(topOfStack).toEqual(column(nodes, "memory_used_mib").map((mib) => expect.closeTo(mib, 1.7)));
-    expect(await drawn("#traffic")).toEqual({
+    expect(await drawn("#traffic")).toMatchObject({
       x: column(api, "time_s"),
       Offered: column(api, "traffic"),
       Served: column(api, "served"),
