@@ -9,12 +9,16 @@ import type { PlacementIndex } from "../store/placement-index.js";
 import { type Line, REFRESH_EVERY_MS } from "./line.js";
 import type { PendingQueue } from "./pending-queue.js";
 
+/** One change brings at most this many lines' messages up to date. The others wait for the sweep. */
+const MOST_REFRESHES_AT_ONCE = 100;
+
 /** Decides which parked pods a change to the cluster brings back to the queue. */
 export class WakeUps {
   /** Nodes that lost a pod or a nomination, or were added or changed. */
   private readonly eased = new Set<Node>();
   private readonly recounted = new Set<Group>();
   private haveNodesChanged = false;
+  private refreshesLeft = 0;
   /** Parked lines whose message may be out of date. */
   private readonly stale = new Set<Line>();
   private readonly sweep: Timer;
@@ -54,6 +58,7 @@ export class WakeUps {
       for (const line of dormant) parked.add(line);
       dormant.clear();
     }
+    this.refreshesLeft = MOST_REFRESHES_AT_ONCE;
     for (const line of parked) this.consider(line, slots);
     this.eased.clear();
     this.recounted.clear();
@@ -87,14 +92,20 @@ export class WakeUps {
       return;
     }
     const { groups } = line.filtersFor(head);
-    const mayDiffer = this.haveNodesChanged || line.isMixed;
-    if (groups.some((group) => mayDiffer || this.recounted.has(group))) this.pending.activate(line);
-    else if (this.eased.size === 0) return;
-    else if (line.takeRefresh(this.cluster.queue.nowMs)) this.pending.activate(line);
+    const { haveNodesChanged } = this;
+    const haveCountsChanged = groups.some((group) => haveNodesChanged || line.isMixed || this.recounted.has(group));
+    if (!haveCountsChanged && this.eased.size === 0) return;
+    const isBeyondHelp = line.isHopeless && groups.length === 0 && !haveNodesChanged && !this.stale.has(line);
+    if (haveCountsChanged || this.takeRefresh(line)) this.pending.activate(line);
+    else if (isBeyondHelp) this.putToSleep(line);
     else if (this.hasChance(line, head, slots)) this.pending.activate(line, slots);
-    else if (line.isHopeless && groups.length === 0 && !this.haveNodesChanged && !this.stale.has(line))
-      this.putToSleep(line);
     else this.park(line, true);
+  }
+
+  private takeRefresh(line: Line): boolean {
+    const isDue = this.refreshesLeft > 0 && line.takeRefresh(this.cluster.queue.nowMs);
+    if (isDue) this.refreshesLeft--;
+    return isDue;
   }
 
   private putToSleep(line: Line): void {
