@@ -57,8 +57,10 @@ const situation = fc.record({
 function recount(cluster, pod) {
   const index = new PlacementIndex({ ...cluster, signals: new Signals() });
   for (const { pods } of cluster.workloads.values()) {
-    for (const each of pods)
-      if (each.nominatedNode) index.snapshot.nominations.set(each, index.slotOf(each.nominatedNode));
+    for (const each of [...pods].filter(({ nominatedNode }) => nominatedNode)) {
+      index.snapshot.cohortOf(each);
+      index.snapshot.nominations.set(each, index.slotOf(each.nominatedNode));
+    }
   }
   const filters = new Filters(index.snapshot, pod);
   return {
