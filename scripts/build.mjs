@@ -1,24 +1,32 @@
-// Bundles the command, the library and the worker into dist/, or into the folder given.
+// Bundles the command, the library and the worker into dist/. Given another folder, it leaves out the types.
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
+import { buildCommand } from "./build-command.mjs";
+import { buildTypes } from "./build-types.mjs";
 import { pageAssetsForEsbuild } from "./page-assets.mjs";
 
 const outdir = process.argv[2] ?? "dist";
-rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", worker: "src/host/worker.ts" },
-  outdir,
+const shared = {
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
   external: ["piscina"],
   plugins: [pageAssetsForEsbuild],
+  logLevel: "warning",
+};
+
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  ...shared,
+  entryPoints: { index: "src/index.ts", worker: "src/host/worker.ts" },
+  outdir,
+  splitting: true,
   chunkNames: "chunks/[name]-[hash]",
   // Bundled CommonJS libraries still require Node's own modules.
   banner: {
-    js: '#!/usr/bin/env node\nimport { createRequire as _createRequire } from "node:module"; const require = _createRequire(import.meta.url);',
+    js: 'import { createRequire as _createRequire } from "node:module"; const require = _createRequire(import.meta.url);',
   },
-  logLevel: "warning",
 });
+await buildCommand(outdir, shared);
+if (process.argv[2] === undefined) buildTypes("dist/types");

@@ -1,0 +1,12 @@
+// Runs the lab experiment once, and saves the bytecode of all that it needed: node save-bytecode.mjs dist/cli.js
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const [launcher] = process.argv.splice(2);
+const out = mkdtempSync(join(tmpdir(), "podfall-"));
+process.argv.push("run", "scenarios/lab.pf", "--out", out);
+const { script, bytecodeUrl } = await import(pathToFileURL(launcher).href);
+writeFileSync(bytecodeUrl, script.createCachedData());
+rmSync(out, { recursive: true });
