@@ -106,6 +106,11 @@ test("pods that never ran are named with the cause, and a failed expectation exi
   expect(stdout).toMatch(/FAILED ready\(huge\) == 1 +found .*0.*s\.pf:5/);
 });
 
+test("a failed node is one episode, with the pods that it held", () => {
+  const { stdout } = run(`${NODE}deployment web { replicas 3 }\nat 5m fail node n`, "--tables", "none", "--no-report");
+  expect(stdout).toMatch(/5m +n went down with 3 pods\n +Node n failed\. What ran there: web\./);
+});
+
 test("the account of hundreds of deaths and expectations fits a screen, and shows the failure", () => {
   const pods = Array.from(
     { length: 60 },

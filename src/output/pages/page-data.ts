@@ -1,11 +1,7 @@
 // What a page carries as JSON for its script. Times are seconds from the start, and memory is in MiB.
 import type { Calendar } from "../../units/calendar.js";
 import type { FallKind } from "../story/fall-kinds.js";
-
-/** A null is a gap. */
-export type Values = readonly (number | null)[];
-/** A lone number stands for the same value at every point. */
-export type Packed = Values | number;
+import type { Packed, Values } from "./packing.js";
 
 /** A place in the palette, or a role. Both are CSS variables, so that they follow the theme. */
 export type Colour = number | "ink" | "muted" | "faint" | "good" | "bad";
@@ -81,8 +77,7 @@ export interface WorkloadHistory {
   readonly readyMin: Packed;
   readonly pending: Packed;
   readonly traffic?: Packed;
-  /** Left out where it equals the traffic. */
-  readonly served?: Packed;
+  readonly unserved: Packed;
   readonly availability: number;
   readonly marks: readonly Mark[];
 }

@@ -58,15 +58,17 @@ function charts(outcome: Outcome, run: RunHistory, extent: Extent): Content {
   const memory = [
     slot("cluster-memory"),
     slot("node-memory"),
-    hint("Allocatable is what pods may request. Above the eviction threshold, the kubelet starts to evict pods."),
+    hint(
+      "The peak is the highest use since the sample before. Allocatable is what pods may request. Above the eviction threshold, the kubelet starts to evict pods.",
+    ),
     thinning(extent.nodeStride, outcome, "the highest value in that time"),
     shortfall(run.nodes.length, extent.nodes, "nodes", "nodes.csv"),
   ];
   const traffic = [slot("traffic"), thinning(extent.workloadStride, outcome, "the highest traffic and the worst loss")];
   const replicas = [
     slot("replicas"),
-    shortfall(run.workloads.length, outcome.summary.workloads.length, "workloads", "workloads.csv"),
     slot("cluster-size"),
+    shortfall(run.workloads.length, outcome.summary.workloads.length, "workloads", "workloads.csv"),
   ];
   const falls = [slot("falls"), shortfall(run.falls.length, extent.falls, "deaths", "events.csv, with rankings.csv,")];
   return timeline([

@@ -14,7 +14,7 @@ import { type ChartGroup, type ChartSpec, NODES_IN_SIGHT, type RunHistory } from
 import { runLayout } from "./run-layout.js";
 
 /** With the script, the styles and the text, a page stays under 5 MB. What the others leave goes to the nodes. */
-const ROOM_BYTES = { all: 4_500_000, workloads: 950_000, falls: 700_000, events: 400_000 };
+const ROOM_BYTES = { all: 4_500_000, workloads: 1_250_000, falls: 700_000, events: 400_000 };
 
 function clusterCharts(cluster: ClusterRecorder, nodeCount: number): ChartGroup[] {
   const memory: ChartSpec = {

@@ -80,7 +80,7 @@ export function fallsVerdict(story: Story): string {
   if (stranded.length > 0) {
     const names = stranded.length <= MOST_NAMED ? listed(stranded) : counted(stranded.length, "workload");
     const isWhole = stranded.length <= MOST_NAMED && totalOf(neverRan) === stranded.length;
-    clauses.push(isWhole ? `${names} never ran` : `pods of ${names} never ran`);
+    clauses.push(isWhole ? `${names} never ran` : `some pods of ${names} never ran`);
   }
   return `${clauses.join("; ")}.`;
 }

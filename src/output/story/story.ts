@@ -68,7 +68,7 @@ function subjectOf({ first, count }: Group<unknown>): string {
 }
 
 function repeated(verb: string, count: number): string {
-  return count === 1 ? verb : `${verb} ${counted(count, "time")}`;
+  return count === 1 ? verb : `${verb} ${count === 2 ? "twice" : counted(count, "time")}`;
 }
 
 function episodeOf(group: Group<unknown>, what: string, why: string = sentence(group.first.message)): Episode {

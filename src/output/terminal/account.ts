@@ -77,10 +77,10 @@ function sideBySide(outcomes: readonly Outcome[], { colours }: Screen): string[]
 function caseInBrief(outcome: Outcome, sharers: number, screen: Screen): string[] {
   const { summary, story } = outcome;
   const share = (most: number): number => Math.ceil(most / sharers);
-  const isToldWhole = story.falls.length > 0 && story.falls.length <= share(MOST.falls);
+  const isToldWhole = story.falls.length > 0 && story.falls.length <= share(MOST.falls + 2);
   const lines = [
     ...(isToldWhole ? [] : paragraph(fallsVerdict(story), 2, screen)),
-    ...episodeLines(story.falls, share(MOST.falls), outcome, screen),
+    ...episodeLines(story.falls, share(MOST.falls + 2), outcome, screen),
     ...episodeLines(story.neverRan, share(MOST.neverRan), outcome, screen),
     ...expectationLines(summary.expectations, share(MOST.expectations + 2), screen),
   ];

@@ -6,7 +6,7 @@ const MI = 2 ** 20;
 const TEXT = 'scenario "big" { duration 24h }\nnode n { capacity cpu=1, memory=1Gi }';
 const [NODES, SAMPLES] = [1000, 289];
 
-test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's peak and a rare event", () => {
+test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and workload's peak, and a rare event", () => {
   const plan = planOf(TEXT);
   const page = new RunPage(plan);
   const spikeMib = (node: number) => 60_000.125 + node;
@@ -23,6 +23,37 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's pea
         memoryUsedBytes: usedBytes,
         memoryPeakBytes: sample === node % SAMPLES ? spikeMib(node) * MI : usedBytes,
         memoryByWorkload: () => [{ namespace: "shop", workload: `app-${node % 600}`, bytes: usedBytes }],
+      });
+    }
+  }
+  const workloads = Array.from({ length: 600 }, (_, index) => ({
+    namespace: "shop",
+    name: `app-${index}`,
+    hasTraffic: true,
+    availability: 1,
+    evictions: 0,
+    oomKills: 0,
+    restarts: 0,
+    ready: 50,
+    desired: 50,
+    downtimeSeconds: 0,
+  }));
+  for (let sample = 0; sample < 145; sample++) {
+    for (const [index, { namespace, name }] of workloads.entries()) {
+      const traffic = sample === index % 145 ? 9000.125 : 1000.001 + sample * 7.001;
+      const replicas = {
+        desired: 50,
+        ready: sample === 0 ? 0 : 50,
+        readyMin: sample < 2 ? 0 : 50,
+        pending: sample === 0 ? 50 : 0,
+      };
+      page.listener.workload({
+        timeMs: sample * 600_000,
+        namespace,
+        workload: name,
+        ...replicas,
+        traffic,
+        served: sample === 0 ? 0 : traffic,
       });
     }
   }
@@ -47,7 +78,7 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's pea
   }
   page.listener.event(event(50_000, "NodeDown"));
 
-  const summary = { ...run(TEXT).summary, sampleSeconds: 300 };
+  const summary = { ...run(TEXT).summary, workloads, sampleSeconds: 300 };
   const html = page.html({
     plan,
     summary,
@@ -56,9 +87,10 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's pea
     folder: "",
   });
   expect(Buffer.byteLength(html)).toBeLessThan(5_000_000);
-  const { nodes, events } = JSON.parse(html.split('id="data">')[1].split("</script>")[0]).run;
+  const { nodes, events, workloads: drawn } = JSON.parse(html.split('id="data">')[1].split("</script>")[0]).run;
   const peaks = new Map(nodes.map(({ name, peak }) => [name, Math.max(...peak)]));
   expect(peaks).toEqual(new Map(Array.from({ length: NODES }, (_, node) => [`worker-${node}`, spikeMib(node)])));
+  expect(drawn.map(({ traffic }) => Math.max(...traffic))).toEqual(workloads.map(() => 9000.125));
   expect(events.at(-1)[1]).toBe("NodeDown");
   expect(html).toMatch(/holds [\d,]+ of 50,001 events/);
 });

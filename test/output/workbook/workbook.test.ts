@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import readExcelFile from "read-excel-file/node";
 import { expect, test } from "vitest";
+import { TABLE_NAMES } from "../../../src/output/tables/run-tables.js";
 import { numberColumn, textColumn } from "../../../src/output/tables/table.js";
 import { Workbook } from "../../../src/output/workbook/workbook.js";
 import { podfall, scratchFolder } from "../../support/cli.js";
@@ -13,15 +14,7 @@ test("the summary comes first, and each sheet is its CSV with types", async () =
   podfall(["run", "s.pf", "--xlsx", "--out", ".", "--no-report"], { cwd });
   const [summary, ...sheets] = await readExcelFile(readFileSync(join(cwd, "results.xlsx")));
   expect([summary.sheet, summary.data[0][0]]).toEqual(["Summary", "Shop"]);
-  expect(sheets.map(({ sheet }) => sheet)).toEqual([
-    "events",
-    "pods",
-    "nodes",
-    "workloads",
-    "containers",
-    "rankings",
-    "costs",
-  ]);
+  expect(sheets.map(({ sheet }) => sheet)).toEqual(TABLE_NAMES.filter((name) => name !== "cgroups"));
   const typed = (cell: string) => {
     if (/^\d{4}-\d\d-\d\d/.test(cell)) return { seconds: Date.parse(`${cell.padEnd(19, " 00:00:00")}Z`) / 1000 };
     return cell === "" ? null : Number.isNaN(Number(cell)) ? cell.trim() : Number(cell);

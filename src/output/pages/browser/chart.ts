@@ -60,7 +60,7 @@ export class Chart {
       width: this.canvas.clientWidth,
       height: heightOf(spec),
       padding: [spec.marks?.length || spec.answer ? 22 : 8, this.time.hasCalendar ? 34 : 22, 0, 0],
-      series: [{}, ...(order.length > 0 ? order.map(seriesOptions) : [{}])],
+      series: [{}, ...(order.length > 0 ? order.map((series) => seriesOptions(series, spec)) : [{}])],
       axes: axesOf(spec, x, this.time),
       scales: scalesOf(spec, x, this.time),
       legend: { show: false },

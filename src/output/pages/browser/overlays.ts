@@ -56,6 +56,13 @@ class Pen {
     this.context.fillText(text, x, y);
   }
 
+  dot(x: number, y: number, paint: string): void {
+    this.context.fillStyle = paint;
+    this.context.beginPath();
+    this.context.arc(x, y, 4.5, 0, 2 * Math.PI);
+    this.context.fill();
+  }
+
   widthOf(text: string): number {
     return this.context.measureText(text).width;
   }
@@ -116,7 +123,7 @@ function drawLanes(pen: Pen, lanes: readonly Lane[]): void {
       const within = (x: number): number => Math.max(0, Math.min(pen.width, x));
       if (pen.sees(realX) || pen.sees(simulatedX))
         pen.line([within(realX), upper], [within(simulatedX), lower], isMatch ? ink : bad);
-      if (pen.sees(realX)) pen.write("●", realX, upper, realPaint);
+      if (pen.sees(realX)) pen.dot(realX, upper, realPaint);
       if (pen.sees(simulatedX)) pen.write("◆", simulatedX, lower, simulatedPaint);
       const flagged = pen.sees(realX) ? [realX, upper] : [simulatedX, lower];
       if (!isMatch && pen.sees(flagged[0])) pen.write("✕", flagged[0] + 12, flagged[1], bad);

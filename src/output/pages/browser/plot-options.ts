@@ -1,4 +1,5 @@
 import uPlot from "uplot";
+import { unpacked } from "../packing.js";
 import type { ChartSpec, Series } from "../page-data.js";
 import { inUnit, paintOf, stepsFor } from "./scales.js";
 import type { TimeAxis } from "./time-axis.js";
@@ -11,9 +12,7 @@ export type Column = readonly (number | null | undefined)[];
 
 /** The shared horizontal values, then each series' own. A series has undefined where only others have a point. */
 export function columnsOf({ series }: ChartSpec): Column[] {
-  const tables = series.map(
-    ({ x, y }) => [[...x], typeof y === "number" ? x.map(() => y) : [...y]] as uPlot.AlignedData,
-  );
+  const tables = series.map(({ x, y }) => [[...x], unpacked(y, x.length)] as uPlot.AlignedData);
   return tables.length === 0 ? [[], []] : (uPlot.join(tables) as Column[]);
 }
 
@@ -34,10 +33,16 @@ export function layered(
   return { order: all.map(({ series }) => series), data };
 }
 
-export function seriesOptions({ label, shape, colour, dash, x }: Series): uPlot.Series {
+export function seriesOptions({ label, shape, colour, dash, x }: Series, { unit }: ChartSpec): uPlot.Series {
   const paint = (): string => paintOf(colour);
   if (shape === "area")
-    return { label, fill: paint, stroke: () => paintOf("card"), width: 0.75, points: { show: false } };
+    return {
+      label,
+      fill: paint,
+      stroke: () => paintOf("card"),
+      width: unit === "mebibytes" ? 0.75 : 0,
+      points: { show: false },
+    };
   return {
     label,
     stroke: paint,

@@ -1,9 +1,9 @@
 import { counted, percent } from "../../wording.js";
+import { unpacked } from "../packing.js";
 import {
   type ChartSpec,
   NODES_IN_SIGHT,
   type NodeHistory,
-  type Packed,
   type RunHistory,
   type Series,
   type WorkloadHistory,
@@ -18,7 +18,7 @@ function memoryChart(
   { name, capacity, allocatable, threshold, peak, marks, layers }: NodeHistory,
   x: readonly number[],
 ): ChartSpec {
-  const highest = typeof peak === "number" ? peak : Math.max(...peak.map(Number));
+  const highest = unpacked(peak, 1).reduce((most: number, value) => Math.max(most, value ?? 0), 0);
   const remarks = [
     `peak ${inUnit(highest, "mebibytes")} of ${inUnit(capacity, "mebibytes")}`,
     ...(threshold === undefined ? ["no eviction threshold"] : []),
@@ -43,11 +43,13 @@ function memoryChart(
 }
 
 function trafficChart(
-  { name, traffic = 0, served = traffic, availability, marks }: WorkloadHistory,
+  { name, traffic = 0, unserved, availability, marks }: WorkloadHistory,
   x: readonly number[],
 ): ChartSpec {
-  const at = (values: Packed, point: number): number => (typeof values === "number" ? values : (values[point] ?? 0));
-  const lost = x.map((_, point) => at(traffic, point) - at(served, point));
+  const lost = unpacked(unserved, x.length);
+  const served = unpacked(traffic, x.length).map(
+    (offered, point) => offered && Math.round((offered - (lost[point] ?? 0)) * 1000) / 1000,
+  );
   return {
     title: `Traffic of ${name}`,
     note: `${percent(availability)} served`,
@@ -55,8 +57,9 @@ function trafficChart(
     marks,
     series: [
       { label: "Served", shape: "area", colour: 4, x, y: served },
-      ...(served === traffic ? [] : [{ label: "Not served", shape: "area", colour: "bad", x, y: lost } as const]),
       { label: "Offered", shape: "line", colour: "ink", x, y: traffic },
+      // A line, because minutes of outage in a run of days are too thin to see as an area.
+      ...(lost.some(Boolean) ? [{ label: "Not served", shape: "line", colour: 5, x, y: lost } as const] : []),
     ],
   };
 }

@@ -1,6 +1,7 @@
 import type { NodeSample, WorkloadSample } from "../../../simulation/rows.js";
+import { packed } from "../packing.js";
 import type { Series } from "../page-data.js";
-import { packed, Timeline } from "./timeline.js";
+import { Timeline } from "./timeline.js";
 import { worstReplicas } from "./workload-recorder.js";
 
 const KEY = "cluster";

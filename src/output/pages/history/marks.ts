@@ -1,7 +1,7 @@
 import type { FallKind } from "../../story/fall-kinds.js";
 import type { Mark } from "../page-data.js";
 
-const MOST_MARKS = 12_000;
+const MOST_MARKS = 8000;
 const MOST_LABELLED = 1000;
 const FINEST_SLOTS = 20_000;
 

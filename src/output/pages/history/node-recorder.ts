@@ -1,9 +1,10 @@
 import type { NodeSample } from "../../../simulation/rows.js";
 import { inMebibytes, qualified } from "../../wording.js";
+import { packed, unpacked } from "../packing.js";
 import { type Layer, type NodeHistory, PALETTE_SIZE } from "../page-data.js";
 import type { Marks } from "./marks.js";
 import { asManyAsFit, bytesOf } from "./room.js";
-import { packed, Timeline } from "./timeline.js";
+import { Timeline } from "./timeline.js";
 
 const MOST_CELLS = 200_000;
 const MOST_SHARES = 64;
@@ -141,6 +142,6 @@ export class NodeRecorder {
       ...workloads.map((workload, index) =>
         layer(this.names[workload], colours[index], (cell) => kibibytesOf(cell, workload) * 1024),
       ),
-    ].filter(({ y }) => (typeof y === "number" ? y > 0 : y.some(Boolean)));
+    ].filter(({ y }) => unpacked(y, 1).some(Boolean));
   }
 }

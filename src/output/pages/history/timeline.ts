@@ -1,4 +1,4 @@
-import type { Packed, Values } from "../page-data.js";
+import type { Values } from "../packing.js";
 
 /** Past this many points, more add little, and are kept only while they take a small part of the room. */
 const AMPLE = { points: 600, shareOfRoom: 1 / 4 };
@@ -64,9 +64,4 @@ export class Timeline<Cell> {
     }
     this.stride *= 2;
   }
-}
-
-export function packed(values: Values): Packed {
-  const [first] = values;
-  return typeof first === "number" && values.every((value) => value === first) ? first : values;
 }

@@ -1,19 +1,18 @@
 import type { WorkloadSample } from "../../../simulation/rows.js";
 import type { WorkloadSummary } from "../../../simulation/summary.js";
 import { qualified } from "../../wording.js";
-import type { Packed, WorkloadHistory } from "../page-data.js";
+import { type Packed, packed } from "../packing.js";
+import type { WorkloadHistory } from "../page-data.js";
 import type { Marks } from "./marks.js";
 import { asManyAsFit } from "./room.js";
-import { packed, Timeline } from "./timeline.js";
+import { Timeline } from "./timeline.js";
 
-const MOST_CELLS = 120_000;
+const MOST_CELLS = 200_000;
 
 export type Replicas = Pick<WorkloadSample, "desired" | "ready" | "readyMin" | "pending">;
 
 interface WorkloadCell extends Replicas {
   readonly traffic: number;
-  readonly served: number;
-  /** The most that any one sample lost. */
   readonly unserved: number;
 }
 
@@ -26,10 +25,13 @@ export function worstReplicas(a: Replicas, b: Replicas): Replicas {
   };
 }
 
-/** Keeps the highest traffic, and what was served when most was lost. */
+/** Keeps the highest traffic, and the most that any one sample lost. */
 function merged(a: WorkloadCell, b: WorkloadCell): WorkloadCell {
-  const { served, unserved } = (a.unserved - b.unserved || a.served - b.served) > 0 ? a : b;
-  return { ...worstReplicas(a, b), traffic: Math.max(a.traffic, b.traffic), served, unserved };
+  return {
+    ...worstReplicas(a, b),
+    traffic: Math.max(a.traffic, b.traffic),
+    unserved: Math.max(a.unserved, b.unserved),
+  };
 }
 
 const thousandths = (value: number): number => Math.round(value * 1000) / 1000;
@@ -39,7 +41,9 @@ export function byTrouble(a: WorkloadSummary, b: WorkloadSummary): number {
   const lost = ({ hasTraffic, availability }: WorkloadSummary): number => (hasTraffic ? 1 - availability : 0);
   const blows = (each: WorkloadSummary): number =>
     each.evictions + each.oomKills + each.preemptions + each.rejections + each.pending;
-  return lost(b) - lost(a) || blows(b) - blows(a) || Number(b.hasTraffic) - Number(a.hasTraffic);
+  // Without a warm-up every service loses a little while it starts, which is no news.
+  const grave = (each: WorkloadSummary): number => Math.floor(lost(each) * 1000);
+  return grave(b) - grave(a) || blows(b) - blows(a) || lost(b) - lost(a) || Number(b.hasTraffic) - Number(a.hasTraffic);
 }
 
 /** Every workload's replicas and traffic over time. */
@@ -51,7 +55,7 @@ export class WorkloadRecorder {
   add(sample: WorkloadSample): void {
     const { desired, ready, readyMin, pending, timeMs } = sample;
     const [traffic, served] = [thousandths(sample.traffic), thousandths(sample.served)];
-    const cell = { desired, ready, readyMin, pending, traffic, served, unserved: traffic - served };
+    const cell = { desired, ready, readyMin, pending, traffic, unserved: thousandths(traffic - served) };
     this.timeline.add(this.keyOf(sample), timeMs, () => cell);
   }
 
@@ -75,7 +79,7 @@ export class WorkloadRecorder {
           readyMin: series("readyMin"),
           pending: series("pending"),
           traffic: summary.hasTraffic ? series("traffic") : undefined,
-          served: track.some((cell) => cell && cell.served !== cell.traffic) ? series("served") : undefined,
+          unserved: series("unserved"),
           availability: summary.availability,
           marks: marks.of(name),
         };
