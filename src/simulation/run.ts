@@ -72,7 +72,7 @@ function wire(
     },
     hasTraffic: traffic.isUsed,
   });
-  traffic.connect(kernel.cpu);
+  traffic.connect(kernel.workloadCpu);
   const admission = new Admission(cluster, new AdmissionTransitions(cluster));
   new Scheduler(cluster, new SchedulerTransitions(cluster));
   new Kubelets({ cluster, transitions: new KubeletTransitions(cluster), usage: kernel, evictionOrder });

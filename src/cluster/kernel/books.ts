@@ -3,28 +3,18 @@ import { Signal } from "../../engine/signal.js";
 import { podCgroup } from "../../rules/kernel/cgroups.js";
 import { type Formula, Needs } from "../../scenario/formulas/formula.js";
 import type { Series } from "../../scenario/formulas/series.js";
-import type { WorkloadSpec } from "../../scenario/objects/workload.js";
 import type { Cluster } from "../store/cluster.js";
 import type { Container, Node, Pod, Workload } from "../store/objects.js";
 import type { LoadView } from "../store/views.js";
-import { type ContainerLedger, collect, NodeLedger, type PodLedger } from "./ledgers.js";
+import { type ContainerLedger, collect, NodeLedger, type PodLedger, type WorkloadLedger } from "./ledgers.js";
 import type { Peaks } from "./peaks.js";
 import { Programs } from "./programs.js";
-
-/** The running pods of one workload, and what their series were made from. */
-export interface WorkloadLedger {
-  readonly pods: Set<PodLedger>;
-  template: WorkloadSpec["template"];
-  offered: Formula;
-  followsLoad: boolean;
-  /** How many of its pods `mayStarve`. */
-  mayStarve: number;
-}
 
 /** Keeps the ledgers in step with the store. Every change to a series goes through here. */
 export class Books {
   readonly opened = new Signal<NodeLedger>();
   readonly changed = new Signal<NodeLedger>();
+  readonly podChanged = new Signal<PodLedger>();
   readonly closed = new Signal<NodeLedger>();
   /** For every pod that ends, with its peak if it ever ran. */
   readonly podClosed = new Signal<{ readonly pod: Pod; readonly peakBytes?: number }>();
@@ -89,15 +79,28 @@ export class Books {
     this.peaks.beforePodChanges(pod);
     edit();
     pod.safeUntilMs = -Infinity;
+    pod.workload.version++;
     pod.node.markChanged();
     this.changed.emit(pod.node);
+    this.podChanged.emit(pod);
   }
 
   private openPod(pod: Pod, node: NodeLedger): void {
     const { peaks, programs } = this;
     const { admitted, workload } = pod;
     const cgroup = podCgroup(admitted, node.node.config);
+    const { template } = workload.spec;
+    const ofWorkload = this.workloads.get(workload) ?? {
+      pods: new Set(),
+      template,
+      offered: this.loads.loadOf(workload).offered,
+      followsLoad: false,
+      version: 0,
+      contendedPods: 0,
+    };
+    this.workloads.set(workload, ofWorkload);
     const ledger: PodLedger = {
+      workload: ofWorkload,
       pod,
       node,
       cgroup,
@@ -106,7 +109,7 @@ export class Books {
       peak: peaks.open("pods"),
       sharers: Infinity,
       safeUntilMs: -Infinity,
-      mayStarve: false,
+      isContended: false,
     };
     ledger.containers = pod.containers.map((container): ContainerLedger => {
       const [program, peak] = [programs.of(container, node.node), peaks.open("containers")];
@@ -114,15 +117,6 @@ export class Books {
     });
     for (const each of ledger.containers) this.containers.set(each.container, each);
     this.pods.set(pod, ledger);
-    const { template } = workload.spec;
-    const ofWorkload = this.workloads.get(workload) ?? {
-      pods: new Set(),
-      template,
-      offered: this.loads.loadOf(workload).offered,
-      followsLoad: false,
-      mayStarve: 0,
-    };
-    this.workloads.set(workload, ofWorkload);
     ofWorkload.pods.add(ledger);
     this.change(ledger, () => {
       node.pods.add(ledger);
@@ -135,8 +129,7 @@ export class Books {
     this.podClosed.emit({ pod, peakBytes: ledger?.peak && this.peaks.ofPod(ledger) });
     if (ledger === undefined) return;
     this.change(ledger, () => ledger.node.pods.delete(ledger));
-    const ofWorkload = this.workloads.get(pod.workload);
-    if (ofWorkload?.pods.delete(ledger) && ledger.mayStarve) ofWorkload.mayStarve--;
+    ledger.workload.pods.delete(ledger);
     for (const container of pod.containers) this.containers.delete(container);
     this.pods.delete(pod);
   }
@@ -166,8 +159,7 @@ export class Books {
     ledger.series.memory.scale = ledger.processes / container.spec.behaviour.processes;
     ledger.unthrottled = undefined;
     pod.node.succeed(ledger.series.memory, earlier?.memory, nowMs);
-    const ofWorkload = this.workloads.get(pod.pod.workload);
-    if (ofWorkload && ledger.program.followsLoad) ofWorkload.followsLoad = true;
+    pod.workload.followsLoad ||= ledger.program.followsLoad;
     if (pod.sharers < Infinity) for (const series of seriesOf(pod)) series.sharers = pod.sharers;
   }
 
@@ -179,8 +171,7 @@ export class Books {
       if (series === undefined) return [];
       series.sharers = ledger.sharers;
       node.succeed(series, earlier.find((volume) => volume.spec === spec)?.series, this.cluster.queue.nowMs);
-      const ofWorkload = this.workloads.get(pod.workload);
-      if (ofWorkload && series.formula.needs & Needs.sharers) ofWorkload.followsLoad = true;
+      ledger.workload.followsLoad ||= (series.formula.needs & Needs.sharers) !== 0;
       return [{ spec, series }];
     });
   }

@@ -11,6 +11,8 @@ export function demandMillis(cpu: Series | undefined, nowMs: number): number {
 
 export interface Allocation {
   readonly systemMillis: number;
+  /** When any demand on the node next jumps or bends. */
+  readonly cornerMs: number;
   readonly granted: ReadonlyMap<ContainerLedger, number>;
 }
 
@@ -28,6 +30,7 @@ export function allocate(
   const claims = new Map<ContainerLedger, Claimant>();
   const byClass: Record<QosClass, Claimant[]> = { Guaranteed: [], Burstable: [], BestEffort: [] };
   let [sharedMillis, burstableMillis] = [capacity[CPU], 0];
+  let cornerMs = ledger.system.cpu?.nextCorner(nowMs) ?? Infinity;
   const claimOf = (pod: PodLedger): Claimant => {
     const members: Claimant[] = [];
     for (const container of pod.containers) {
@@ -35,6 +38,7 @@ export function allocate(
       if (series === undefined) continue;
       const capMillis = container === unlimited ? program.exclusiveMillis || Infinity : program.cpuCapMillis;
       const claim = claimant(program.cgroup.cpuWeight, Math.min(demandOf(container), capMillis));
+      cornerMs = Math.min(cornerMs, series.cpu.nextCorner(nowMs));
       claims.set(container, claim);
       sharedMillis -= program.exclusiveMillis;
       if (program.exclusiveMillis > 0) claim.grantedMillis = claim.wantedMillis;
@@ -57,6 +61,7 @@ export function allocate(
     Math.max(0, sharedMillis),
   );
   return {
+    cornerMs,
     systemMillis: whole(system.grantedMillis),
     granted: new Map([...claims].map(([container, claim]) => [container, whole(claim.grantedMillis)])),
   };

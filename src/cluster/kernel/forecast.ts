@@ -1,5 +1,5 @@
-import { BLOCK_TICKS, Shape } from "../../scenario/formulas/formula.js";
-import type { Series } from "../../scenario/formulas/series.js";
+import { BLOCK_TICKS, Shape, Strip, type Ticks } from "../../scenario/formulas/formula.js";
+import { type Series, ticksFrom } from "../../scenario/formulas/series.js";
 import type { Plan } from "../../scenario/plan.js";
 
 /** A sum is over a limit only by more than this many bytes, which absorbs the rounding of doubles. */
@@ -24,14 +24,25 @@ export function sumAt(sum: readonly Series[], timeMs: number, isBefore: boolean 
 /** Gets each straight stretch of a sum with its two ends, and returns true to stop. */
 type Visitor = (fromMs: number, toMs: number, first: number, last: number) => boolean;
 
+/** What has been worked out for one of a node's sums, which its kernel and its kubelet both ask about. */
+interface Known {
+  readonly ceilings: Map<number, number>;
+  crestFromMs: number;
+  crestToMs: number;
+  crest: number;
+}
+
+const [FEWEST_REMEMBERED, MOST_REMEMBERED] = [4, 64];
+
 /** Halves the run's time until the curves' bounds rule a window out, and computes only the blocks that are left. */
 export class BoundedForecast implements Forecast {
   private readonly tickMs: number;
   private readonly blockMs: number;
   private readonly rootMs: number;
   private readonly rootLengthMs: number;
-  private readonly firsts = new Float64Array(BLOCK_TICKS);
-  private readonly lasts = new Float64Array(BLOCK_TICKS);
+  private readonly strip = new Strip();
+  /** A sum's array is made anew whenever a series in it changes, so what is known of it stays true. */
+  private readonly known = new WeakMap<readonly Series[], Known>();
 
   constructor({ tickMs, warmupMs, durationMs }: Plan) {
     this.tickMs = tickMs;
@@ -45,27 +56,54 @@ export class BoundedForecast implements Forecast {
     return series.ceiling(fromMs, lengthMs);
   }
 
-  private sumCeiling(sum: readonly Series[], fromMs: number, lengthMs: number): number {
-    let total = 0;
+  private sumCeiling(sum: readonly Series[], fromMs: number, lengthMs: number, known?: Known): number {
+    // A window's middle tells it from every other.
+    let total = known?.ceilings.get(fromMs + lengthMs / 2);
+    if (total !== undefined) return total;
+    total = 0;
     for (const series of sum) total += this.ceiling(series, fromMs, lengthMs);
+    if (known !== undefined && known.ceilings.size < MOST_REMEMBERED) known.ceilings.set(fromMs + lengthMs / 2, total);
     return total;
   }
 
+  private knownOf(sum: readonly Series[]): Known | undefined {
+    if (sum.length < FEWEST_REMEMBERED) return undefined;
+    const known = this.known.get(sum) ?? { ceilings: new Map(), crestFromMs: Infinity, crestToMs: -Infinity, crest: 0 };
+    if (known.ceilings.size === MOST_REMEMBERED) known.ceilings.clear();
+    this.known.set(sum, known);
+    return known;
+  }
+
   safeUntil(sum: readonly Series[], limit: number, fromMs: number): number {
+    const known = this.knownOf(sum);
     const search = (windowMs: number, lengthMs: number): number => {
       const endMs = windowMs + lengthMs;
-      if (endMs <= fromMs || this.sumCeiling(sum, windowMs, lengthMs) <= limit + ALLOWANCE / 2) return Infinity;
-      if (lengthMs === this.blockMs) return this.firstOver(sum, limit + ALLOWANCE, Math.max(windowMs, fromMs), endMs);
-      const earlierMs = search(windowMs, lengthMs / 2);
-      return earlierMs < Infinity ? earlierMs : search(windowMs + lengthMs / 2, lengthMs / 2);
+      if (endMs <= fromMs || this.sumCeiling(sum, windowMs, lengthMs, known) <= limit + ALLOWANCE / 2) return Infinity;
+      if (lengthMs > this.blockMs) {
+        const earlierMs = search(windowMs, lengthMs / 2);
+        return earlierMs < Infinity ? earlierMs : search(windowMs + lengthMs / 2, lengthMs / 2);
+      }
+      const startMs = Math.max(windowMs, fromMs);
+      if (known !== undefined && this.crestOf(sum, startMs, endMs, known) <= limit + ALLOWANCE) return endMs;
+      return this.firstOver(sum, limit + ALLOWANCE, startMs, endMs);
     };
     return search(this.rootMs, this.rootLengthMs);
+  }
+
+  /** The sum's highest value over these times and the rest of their first tick. */
+  private crestOf(sum: readonly Series[], fromMs: number, toMs: number, known: Known): number {
+    if (known.crestToMs === toMs && known.crestFromMs <= fromMs) return known.crest;
+    known.crestFromMs = Math.floor(fromMs / this.tickMs) * this.tickMs;
+    for (const { originMs } of sum) known.crestFromMs = Math.max(known.crestFromMs, originMs);
+    known.crestToMs = toMs;
+    known.crest = this.highest(sum, known.crestFromMs, toMs, 0);
+    return known.crest;
   }
 
   /** It stops at the block's end even without a crossing, since things may have changed by then. */
   private firstOver(sum: readonly Series[], limit: number, fromMs: number, toMs: number): number {
     let foundMs = toMs;
-    this.walk(sum, fromMs, toMs, (startMs, endMs, first, last) => {
+    this.walk(sum, fromMs, toMs, limit, (startMs, endMs, first, last) => {
       if (first <= limit && last <= limit) return false;
       let [safeMs, overMs] = first > limit ? [startMs, startMs] : [startMs, endMs];
       while (overMs - safeMs > 1) {
@@ -93,7 +131,7 @@ export class BoundedForecast implements Forecast {
       const [startMs, endMs] = [Math.max(windowMs, fromMs), Math.min(windowMs + lengthMs, toMs)];
       const halfMs = lengthMs / 2;
       const middleMs = windowMs + halfMs;
-      if (lengthMs === this.blockMs) this.walk(sum, startMs, endMs, note);
+      if (lengthMs === this.blockMs) this.walk(sum, startMs, endMs, best, note);
       else if (endMs <= middleMs || startMs >= middleMs) search(endMs <= middleMs ? windowMs : middleMs, halfMs);
       else {
         const [early, late] = [promise(windowMs, halfMs), promise(middleMs, halfMs)];
@@ -106,16 +144,16 @@ export class BoundedForecast implements Forecast {
   }
 
   /** Within one block. Between corners, whole ticks are computed a series at a time in tight loops. */
-  private walk(sum: readonly Series[], fromMs: number, toMs: number, visit: Visitor): void {
+  private walk(sum: readonly Series[], fromMs: number, toMs: number, bar: number, visit: Visitor): void {
     const { tickMs } = this;
     const isTicked = sum.some(({ formula }) => formula.shape === Shape.ticked);
     for (let timeMs = fromMs; timeMs < toMs; ) {
       let endMs = toMs;
       for (const series of sum) endMs = Math.min(endMs, series.nextCorner(timeMs));
-      const ticks = isTicked && timeMs % tickMs === 0 ? Math.floor((endMs - timeMs) / tickMs) : 0;
-      if (ticks > 1) {
-        if (this.walkTicks(sum, timeMs, ticks, visit)) return;
-        timeMs += ticks * tickMs;
+      const ticks = isTicked ? ticksFrom(timeMs, endMs, tickMs) : undefined;
+      if (ticks !== undefined) {
+        if (this.walkTicks(sum, ticks, bar, visit)) return;
+        timeMs += ticks.count * tickMs;
         continue;
       }
       if (isTicked) endMs = Math.min(endMs, (Math.floor(timeMs / tickMs) + 1) * tickMs);
@@ -124,15 +162,14 @@ export class BoundedForecast implements Forecast {
     }
   }
 
-  private walkTicks(sum: readonly Series[], fromMs: number, ticks: number, visit: Visitor): boolean {
-    const { tickMs, firsts, lasts } = this;
-    firsts.fill(0);
-    lasts.fill(0);
-    for (const series of sum) {
-      series.addTicks(firsts, fromMs, ticks, false);
-      series.addTicks(lasts, fromMs, ticks, true);
-    }
-    for (let index = 0, timeMs = fromMs; index < ticks; index++, timeMs += tickMs) {
+  /** Ticks that stay at or under `bar` are of no interest to the visitor. */
+  private walkTicks(sum: readonly Series[], ticks: Ticks, bar: number, visit: Visitor): boolean {
+    const { firstMs, tickMs, count } = ticks;
+    const { firsts, lasts } = this.strip.clear();
+    for (const series of sum) series.addTo(this.strip, ticks);
+    for (let index = 0; index < count; index++) {
+      if (firsts[index] <= bar && lasts[index] <= bar) continue;
+      const timeMs = firstMs + index * tickMs;
       if (visit(timeMs, timeMs + tickMs, firsts[index], lasts[index])) return true;
     }
     return false;

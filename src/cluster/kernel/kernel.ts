@@ -5,15 +5,17 @@ import type { UsageKey } from "../../scenario/behaviour.js";
 import { type Series, whole } from "../../scenario/formulas/series.js";
 import type { Cluster } from "../store/cluster.js";
 import type { KernelTransitions } from "../store/kernel-transitions.js";
-import type { Container, Node, Pod } from "../store/objects.js";
+import type { Container, Node, Pod, Workload } from "../store/objects.js";
 import type { LoadView, MetricsView, UsageView } from "../store/views.js";
 import { Books } from "./books.js";
+import { Contention } from "./contention.js";
 import { Cpu } from "./cpu.js";
 import { type Forecast, sumAt } from "./forecast.js";
 import { chargedTo, collect } from "./ledgers.js";
 import { MemoryWatch } from "./memory-watch.js";
 import { Meters } from "./meters.js";
 import { Peaks, type WantedPeaks } from "./peaks.js";
+import { WorkloadCpu } from "./workload-cpu.js";
 
 export interface KernelOptions {
   readonly forecast: Forecast;
@@ -28,6 +30,7 @@ export class Kernel implements UsageView, MetricsView {
   readonly books: Books;
   readonly cpu: Cpu;
   readonly meters: Meters;
+  readonly workloadCpu: WorkloadCpu;
   private readonly forecast: Forecast;
   private readonly queue: Queue;
 
@@ -40,7 +43,9 @@ export class Kernel implements UsageView, MetricsView {
     this.forecast = forecast;
     this.queue = cluster.queue;
     this.books = new Books(cluster, loads, new Peaks(cluster.queue, forecast, peaks));
-    this.cpu = new Cpu(cluster, this.books, forecast, hasTraffic);
+    const contention = new Contention(cluster, this.books, forecast, hasTraffic);
+    this.cpu = new Cpu(cluster.queue, contention);
+    this.workloadCpu = new WorkloadCpu(cluster, this.books, contention, this.cpu, forecast);
     this.meters = new Meters(cluster, this.books, this.cpu);
     this.workDone = this.meters.workDone;
     this.books.changed.on(({ node }) => this.changed.emit(node));
@@ -101,6 +106,14 @@ export class Kernel implements UsageView, MetricsView {
   cpuUsedMillis(container: Container): number {
     const ledger = this.books.containers.get(container);
     return ledger === undefined ? 0 : this.cpu.grantedMillis(ledger);
+  }
+
+  versionOf(workload: Workload): number {
+    return this.books.workloads.get(workload)?.version ?? 0;
+  }
+
+  totalCpuMillis(workload: Workload): number | undefined {
+    return this.workloadCpu.totalMillis(workload);
   }
 
   nodeCpuUsedMillis(node: Node): number {

@@ -2,9 +2,10 @@
 import type { StarvedResource } from "../../rules/eviction/signals.js";
 import type { Cgroup } from "../../rules/kernel/cgroups.js";
 import type { UsageKey } from "../../scenario/behaviour.js";
+import type { Formula } from "../../scenario/formulas/formula.js";
 import type { Series } from "../../scenario/formulas/series.js";
 import type { NodeSpec } from "../../scenario/objects/node.js";
-import type { EmptyDir } from "../../scenario/objects/pod.js";
+import type { EmptyDir, PodSpec } from "../../scenario/objects/pod.js";
 import type { Container, Node, Pod } from "../store/objects.js";
 import type { Program } from "./programs.js";
 
@@ -38,6 +39,7 @@ export interface VolumeLedger {
 export interface PodLedger {
   readonly pod: Pod;
   readonly node: NodeLedger;
+  readonly workload: WorkloadLedger;
   readonly cgroup: Cgroup;
   containers: readonly ContainerLedger[];
   volumes: readonly VolumeLedger[];
@@ -46,11 +48,11 @@ export interface PodLedger {
   sharers: number;
   /** Its own limits need no look before this. */
   safeUntilMs: number;
-  /** It may get less CPU than it wants before its node's next review. */
-  mayStarve: boolean;
+  /** As its node was at the last review. */
+  isContended: boolean;
 }
 
-type Sums = Partial<Record<StarvedResource | "resident", Series[]>>;
+type Sums = Partial<Record<StarvedResource | "resident", readonly Series[]>>;
 
 export class NodeLedger {
   readonly pods = new Set<PodLedger>();
@@ -60,6 +62,8 @@ export class NodeLedger {
   /** Counts changes, so that what was worked out for an earlier state is not used. */
   version = 0;
   safeUntilMs = -Infinity;
+  /** Its containers may hold one another back, so only the whole cgroup tree can say what CPU each gets. */
+  isContended = false;
   /** What series changed at this instant had held a millisecond earlier. */
   private before = new Map<Series, number>();
   private beforeMs = Number.NaN;
@@ -101,10 +105,13 @@ export class NodeLedger {
     const known = isPodsOnly ? this.podSums : this.nodeSums;
     let sum = known[resource];
     if (sum === undefined) {
-      sum = [];
-      for (const pod of this.pods) collect(pod, resource, sum);
+      const all: Series[] = [];
+      for (const pod of this.pods) collect(pod, resource, all);
       const system = isPodsOnly ? undefined : this.system[resource === "resident" ? "memory" : resource];
-      if (system !== undefined) sum.push(system);
+      if (system !== undefined) all.push(system);
+      // The same array lets the kernel and the kubelet share one forecast.
+      const same = resource === "resident" ? this.sum("memory", isPodsOnly) : undefined;
+      sum = same?.length === all.length ? same : all;
       known[resource] = sum;
     }
     return sum;
@@ -130,4 +137,15 @@ export function chargedTo(ledger: ContainerLedger): Series[] {
   if (pod.volumes.length === 0 || pod.containers.find(({ container }) => container.spec.role === "app") !== ledger)
     return [series.memory];
   return [series.memory, ...pod.volumes.flatMap((volume) => (volume.spec.inMemory ? [volume.series] : []))];
+}
+
+/** The running pods of one workload, and what their series were made from. */
+export interface WorkloadLedger {
+  readonly pods: Set<PodLedger>;
+  template: PodSpec;
+  offered: Formula;
+  followsLoad: boolean;
+  /** Counts the changes to its pods' series. */
+  version: number;
+  contendedPods: number;
 }

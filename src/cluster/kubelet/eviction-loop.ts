@@ -1,6 +1,7 @@
 import { Phase } from "../../engine/queue.js";
 import { Timer } from "../../engine/timer.js";
 import { isCritical } from "../../rules/admitted-pod.js";
+import { MEMORY } from "../../rules/amounts.js";
 import {
   type Holdings,
   pressureMessage,
@@ -152,6 +153,8 @@ export class EvictionLoop {
       quietUntilMs = Math.min(quietUntilMs, metMs + node.config.pressureTransitionMs);
     for (const { signal, capacity, amount } of node.config.thresholds) {
       const { resource, isPodsOnly } = SIGNALS[signal];
+      // With nothing reserved, the pods cannot meet their threshold before the node meets its own.
+      if (isPodsOnly && capacity === node.capacity[MEMORY]) continue;
       quietUntilMs = Math.min(
         quietUntilMs,
         usage.nodeQuietUntil(node, resource, isPodsOnly, capacity - amount, nextTickMs),

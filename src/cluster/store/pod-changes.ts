@@ -9,7 +9,11 @@ function charge(node: Node, pod: Pod, sign: 1 | -1): void {
 }
 
 export function bindPod(cluster: Cluster, pod: Pod, node: Node): void {
-  Object.assign(pod, { node, nominatedNode: undefined, boundMs: cluster.queue.nowMs, reason: "" });
+  const bound = open(pod);
+  bound.node = node;
+  bound.nominatedNode = undefined;
+  bound.boundMs = cluster.queue.nowMs;
+  bound.reason = "";
   (node.pods as Set<Pod>).add(pod);
   charge(node, pod, 1);
   cluster.signals.podBound.emit(pod);

@@ -13,6 +13,10 @@ export interface PodCreator {
 export interface MetricsView {
   workingSetBytes(container: Container): number;
   cpuUsedMillis(container: Container): number;
+  /** Changes whenever one of the workload's containers starts or stops. */
+  versionOf(workload: Workload): number;
+  /** Over all its containers, where that is cheaper to know than each one's. */
+  totalCpuMillis(workload: Workload): number | undefined;
 }
 
 /** What the kubelet can see of the kernel's books. Amounts are whole bytes, inodes or processes. */
@@ -43,10 +47,15 @@ export interface LoadView {
   readonly changed: Signal<Workload>;
 }
 
+/** How many replicas' worth of load a workload's ready pods fail to serve for want of CPU, and until when. */
+export interface Starvation {
+  readonly replicas: number;
+  readonly untilMs: number;
+}
+
 /** What the kernel tells traffic. */
 export interface CpuView {
-  /** How many replicas' worth of load its ready pods fail to serve for want of CPU, and until when that holds. */
-  starvationOf(workload: Workload): { readonly replicas: number; readonly untilMs: number };
+  starvationOf(workload: Workload): Starvation;
   /** That may no longer hold. */
   readonly starvationChanged: Signal<Workload>;
 }

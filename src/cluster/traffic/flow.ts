@@ -1,6 +1,7 @@
 import { Signal } from "../../engine/signal.js";
 import type { Timer } from "../../engine/timer.js";
 import { ZERO } from "../../scenario/formulas/compile.js";
+import { Shape } from "../../scenario/formulas/formula.js";
 import type { Series } from "../../scenario/formulas/series.js";
 import type { Pod, Workload } from "../store/objects.js";
 import type { Load } from "../store/views.js";
@@ -25,6 +26,9 @@ export class Tally {
   private lost = 0;
   private sinceMs = 0;
 
+  /** `catchUp` sets the rates that have changed up to a time, for an owner that does not set them as they do. */
+  constructor(private readonly catchUp?: (untilMs: number) => void) {}
+
   set(nowMs: number, askedRate: number, lostRate: number): void {
     if (askedRate === this.askedRate && lostRate === this.lostRate) return;
     if (nowMs > this.sinceMs) {
@@ -38,6 +42,7 @@ export class Tally {
   }
 
   at(nowMs: number): Account {
+    this.catchUp?.(nowMs);
     const lengthMs = Math.max(0, nowMs - this.sinceMs);
     return { asked: this.asked + this.askedRate * lengthMs, lost: this.lost + this.lostRate * lengthMs };
   }
@@ -60,12 +65,16 @@ export class Flow {
   order = 0;
   share = 0;
   isDirty = false;
-  /** For a change between ticks. */
+  /** The series being integrated, and its next knot and corner. */
+  private followed: Series | undefined;
+  private knotMs = Infinity;
+  private cornerMs = -Infinity;
+  /** For the next change in its CPU. */
   timer: Timer | undefined;
   /** Still thought Ready, on a dead node. */
   stranded: Set<Pod> | undefined;
   /** Traffic offered and lost, times milliseconds. */
-  readonly traffic = new Tally();
+  readonly traffic = new Tally((untilMs) => this.followTraffic(untilMs));
   /** Milliseconds in all, and with no ready replica. */
   readonly time = new Tally();
 
@@ -73,7 +82,33 @@ export class Flow {
     readonly workload: Workload,
     /** It has traffic at some time in the run. */
     readonly hasTraffic: boolean,
+    private readonly tickMs: number,
   ) {}
+
+  /** From now on it serves this share of what it is offered. */
+  serve(nowMs: number, share: number): void {
+    const offered = this.workload.exists ? this.offered : undefined;
+    if (share === this.share && offered === this.followed) return;
+    this.followTraffic(nowMs - 1);
+    this.share = share;
+    this.followed = offered;
+    this.knotMs = nowMs;
+    this.cornerMs = -Infinity;
+    if (offered === undefined) this.traffic.set(nowMs, 0, 0);
+  }
+
+  /** While the share holds, traffic is a pure curve, so it is integrated only when somebody needs the total. */
+  followTraffic(untilMs: number): void {
+    const { followed, tickMs, share } = this;
+    while (followed !== undefined && this.knotMs <= untilMs) {
+      const { knotMs } = this;
+      if (this.cornerMs <= knotMs) this.cornerMs = followed.nextCorner(knotMs);
+      const nextTickMs = followed.formula.shape > Shape.steps ? (Math.floor(knotMs / tickMs) + 1) * tickMs : Infinity;
+      this.knotMs = Math.min(this.cornerMs, nextTickMs);
+      const rate = followed.heldAt(knotMs);
+      this.traffic.set(knotMs, rate, rate * (1 - share));
+    }
+  }
 
   /** What its availability is measured by. */
   get tally(): Tally {

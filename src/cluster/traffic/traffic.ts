@@ -3,7 +3,7 @@ import { Signal } from "../../engine/signal.js";
 import { Timer } from "../../engine/timer.js";
 import { callersFirst, keysWithTraffic } from "../../scenario/bind/call-graph.js";
 import { combined, compile, shared, ZERO } from "../../scenario/formulas/compile.js";
-import type { Formula } from "../../scenario/formulas/formula.js";
+import { BLOCK_TICKS, type Formula } from "../../scenario/formulas/formula.js";
 import { Constant } from "../../scenario/formulas/leaves.js";
 import { Series } from "../../scenario/formulas/series.js";
 import { type WorkloadSpec, workloadKey } from "../../scenario/objects/workload.js";
@@ -38,7 +38,6 @@ export class Traffic implements LoadView {
   readonly isUsed: boolean;
   private readonly queue: Queue;
   private cpu: CpuView | undefined;
-  private ticking: Flow[] = [];
   private dirty: Flow[] = [];
   private readonly unshared = new Set<Flow>();
   private readonly wirings: (string | WorkloadSpec)[];
@@ -51,7 +50,10 @@ export class Traffic implements LoadView {
     const keys = keysEverWithTraffic(plan);
     this.queue = queue;
     this.isUsed = keys.size > 0;
-    this.flows = Array.from(cluster.workloads.values(), (workload) => new Flow(workload, keys.has(workload.key)));
+    this.flows = Array.from(
+      cluster.workloads.values(),
+      (workload) => new Flow(workload, keys.has(workload.key), plan.tickMs),
+    );
     this.wirings = this.flows.map(() => "");
     this.shareTimer = new Timer(queue, Phase.traffic, () => this.share(), TrafficStep.share);
     this.serveTimer = new Timer(queue, Phase.traffic, () => this.serve(), TrafficStep.serve);
@@ -68,7 +70,19 @@ export class Traffic implements LoadView {
   /** The kernel needs the loads before it can say what CPU they get. */
   connect(cpu: CpuView): void {
     this.cpu = cpu;
-    cpu.starvationChanged.on((workload) => this.markDirty(this.flows[workload.id]));
+    cpu.starvationChanged.on(({ id }) => {
+      if (this.flows[id].offered !== undefined) this.markDirty(this.flows[id]);
+    });
+    if (this.isUsed) this.integrateAfter(0);
+  }
+
+  /** All flows go through a block together, while what they have in common is still in the cache. */
+  private integrateAfter(timeMs: number): void {
+    const endMs = timeMs + BLOCK_TICKS * this.queue.tickMs;
+    this.queue.at(endMs - 1, Phase.observation, () => {
+      for (const flow of this.flows) flow.followTraffic(endMs - 1);
+      this.integrateAfter(endMs);
+    });
   }
 
   loadOf(workload: Workload): Load {
@@ -146,7 +160,6 @@ export class Traffic implements LoadView {
         callee.neededBy.push(flow);
       }
     }
-    this.ticking = this.flows.filter(({ offered }) => offered !== undefined).sort((a, b) => a.order - b.order);
   }
 
   private offer(flow: Flow, parts: readonly Formula[]): void {
@@ -159,18 +172,12 @@ export class Traffic implements LoadView {
   }
 
   private serve(): void {
-    const { nowMs, tickMs } = this.queue;
-    const nextTickMs = this.queue.tickFrom(nowMs + 1);
-    const due = this.dirty.length > 0 ? this.dirty : undefined;
-    if (due !== undefined) {
-      this.dirty = [];
-      for (const flow of due.sort((a, b) => a.order - b.order)) this.evaluate(flow, nextTickMs);
-    }
-    if (nowMs % tickMs === 0) for (const flow of this.ticking) this.evaluate(flow, nextTickMs);
-    if (this.ticking.length > 0) this.serveTimer.by(nextTickMs);
+    const due = this.dirty;
+    this.dirty = [];
+    for (const flow of due.sort((a, b) => a.order - b.order)) this.evaluate(flow);
   }
 
-  private evaluate(flow: Flow, nextTickMs: number): void {
+  private evaluate(flow: Flow): void {
     const { workload, offered } = flow;
     const { nowMs } = this.queue;
     flow.isDirty = false;
@@ -178,16 +185,13 @@ export class Traffic implements LoadView {
     const starvation = offered && this.cpu?.starvationOf(workload);
     let share = serving > 0 ? (serving - (starvation?.replicas ?? 0)) / workload.readyCount : 0;
     for (const { flow: callee, weight } of flow.needs) share *= 1 - weight * (1 - callee.share);
-    flow.share = share;
+    flow.serve(nowMs, share);
     // A Job that has nothing to run is not down.
     const isCounted =
       workload.exists && (workload.pods.size > 0 || (workload.spec.kind !== "Job" && workload.spec.kind !== "CronJob"));
     flow.time.set(nowMs, Number(isCounted), Number(isCounted && serving === 0));
-    const rate = offered && workload.exists ? offered.heldAt(nowMs) : 0;
-    flow.traffic.set(nowMs, rate, rate * (1 - share));
-    const untilMs = Math.min(offered?.nextCorner(nowMs) ?? Infinity, starvation?.untilMs ?? Infinity);
-    if (untilMs >= nextTickMs) return;
+    if (!starvation || starvation.untilMs === Infinity) return;
     flow.timer ??= new Timer(this.queue, Phase.traffic, () => this.markDirty(flow), TrafficStep.review);
-    flow.timer.by(untilMs);
+    flow.timer.by(starvation.untilMs);
   }
 }

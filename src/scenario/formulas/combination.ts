@@ -1,5 +1,5 @@
 import type { Operator } from "../curves/curve.js";
-import { BLOCK_TICKS, Formula, Needs, type Range, Shape, type Subject } from "./formula.js";
+import { Formula, Needs, type Range, Shape, Strip, type Subject, type Ticks } from "./formula.js";
 
 /** Dividing by zero gives 0, so that `1Gi / load` means something for a replica that is not ready. */
 export function operate(operator: Operator, a: number, b: number): number {
@@ -8,6 +8,12 @@ export function operate(operator: Operator, a: number, b: number): number {
   if (operator === "-") return a - b;
   if (operator === "/") return b === 0 ? 0 : a / b;
   return operator === "min" ? Math.min(a, b) : Math.max(a, b);
+}
+
+function operateOnEach(operator: Operator, into: Float64Array, other: Float64Array, count: number): void {
+  if (operator === "*") for (let index = 0; index < count; index++) into[index] *= other[index];
+  else if (operator === "+") for (let index = 0; index < count; index++) into[index] += other[index];
+  else for (let index = 0; index < count; index++) into[index] = operate(operator, into[index], other[index]);
 }
 
 /** Sums and multiples of lines are still lines; whatever else bends between corners. */
@@ -19,7 +25,7 @@ function shapeOf(operator: Operator, left: Shape, right: Shape): Shape {
 }
 
 export class Combination extends Formula {
-  private scratch: Float64Array | undefined;
+  private scratch: Strip | undefined;
 
   constructor(
     private readonly operator: Operator,
@@ -57,21 +63,12 @@ export class Combination extends Formula {
     range.high = Math.max(lowLow, lowHigh, highLow, highHigh);
   }
 
-  override fill(
-    into: Float64Array,
-    firstMs: number,
-    tickMs: number,
-    count: number,
-    subject: Subject,
-    isBefore: boolean,
-  ): void {
-    this.scratch ??= new Float64Array(BLOCK_TICKS);
-    const { operator, scratch } = this;
-    this.left.fill(into, firstMs, tickMs, count, subject, isBefore);
-    this.right.fill(scratch, firstMs, tickMs, count, subject, isBefore);
-    if (operator === "*") for (let index = 0; index < count; index++) into[index] *= scratch[index];
-    else if (operator === "+") for (let index = 0; index < count; index++) into[index] += scratch[index];
-    else for (let index = 0; index < count; index++) into[index] = operate(operator, into[index], scratch[index]);
+  override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
+    this.scratch ??= new Strip();
+    this.left.fill(strip, ticks, subject);
+    this.right.fill(this.scratch, ticks, subject);
+    operateOnEach(this.operator, strip.firsts, this.scratch.firsts, ticks.count);
+    operateOnEach(this.operator, strip.lasts, this.scratch.lasts, ticks.count);
   }
 }
 
@@ -95,15 +92,11 @@ export class PerReplica extends Formula {
     range.high /= subject.sharers;
   }
 
-  override fill(
-    into: Float64Array,
-    firstMs: number,
-    tickMs: number,
-    count: number,
-    subject: Subject,
-    isBefore: boolean,
-  ): void {
-    this.total.fill(into, firstMs, tickMs, count, subject, isBefore);
-    for (let index = 0; index < count; index++) into[index] /= subject.sharers;
+  override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
+    this.total.fill(strip, ticks, subject);
+    for (let index = 0; index < ticks.count; index++) {
+      strip.firsts[index] /= subject.sharers;
+      strip.lasts[index] /= subject.sharers;
+    }
   }
 }

@@ -5,6 +5,7 @@ import { Combination, operate, PerReplica } from "./combination.js";
 import { type Formula, Needs, NOBODY } from "./formula.js";
 import { Constant, Leak, Points } from "./leaves.js";
 import { Noise } from "./noise.js";
+import { Noisy } from "./noisy.js";
 import { Repeat, Shift } from "./retimed.js";
 import { Shared } from "./shared.js";
 import { Wave } from "./wave.js";
@@ -37,6 +38,10 @@ export function shared(formula: Formula): Formula {
 export function combined(operator: Operator, left: Formula, right: Formula, isRetimed: boolean = false): Formula {
   if (left instanceof Constant && right instanceof Constant)
     return new Constant(operate(operator, left.value, right.value));
+  const [base, noise] = left instanceof Noise ? [right, left] : [left, right];
+  if (operator === "*" && noise instanceof Noise && noise.isOnTicks && noise.needs & OWN && !(base.needs & OWN)) {
+    return new Noisy(base instanceof Shared ? base : new Shared(base), noise);
+  }
   const isMeeting = !isRetimed && ((left.needs | right.needs) & OWN) !== 0;
   return isMeeting ? new Combination(operator, shared(left), shared(right)) : new Combination(operator, left, right);
 }

@@ -25,6 +25,36 @@ export const Needs = { nothing: 0, age: 1, key: 2, sharers: 4, time: 8 } as cons
 /** Values are computed this many ticks at a time. Blocks fall on multiples of it from time 0. */
 export const BLOCK_TICKS = 64;
 
+/** Far beyond any machine, and small enough that sums stay finite. */
+export const LARGEST = 2 ** 60;
+
+/** Negative usage is 0, and so is the NaN that overflowing arithmetic can give. */
+export function usable(value: number): number {
+  if (value > 0 && value < LARGEST) return value;
+  return value > 0 ? LARGEST : 0;
+}
+
+/** A run of ticks within one block. */
+export interface Ticks {
+  readonly firstMs: number;
+  readonly tickMs: number;
+  readonly count: number;
+}
+
+/** For each tick of a run, the value at its start and just before its end. */
+export class Strip {
+  readonly firsts = new Float64Array(BLOCK_TICKS);
+  readonly lasts = new Float64Array(BLOCK_TICKS);
+
+  clear(): this {
+    this.firsts.fill(0);
+    this.lasts.fill(0);
+    return this;
+  }
+}
+
+const addend = new Strip();
+
 /**
  * A curve made ready to evaluate. Times are whole milliseconds: `timeMs` on the scenario's clock and `ageMs` on the
  * container's. `isBefore` asks for the value just before a jump.
@@ -44,10 +74,20 @@ export abstract class Formula {
   /** Sets `range` to hold every value from these times to `lengthMs` later, both ends included. It may be wider. */
   abstract bounds(timeMs: number, ageMs: number, lengthMs: number, subject: Subject, range: Range): void;
 
-  /** For `count` ticks within one block: the value at each or, with `isBefore`, just before the next. */
-  fill(into: Float64Array, firstMs: number, tickMs: number, count: number, subject: Subject, isBefore: boolean): void {
-    for (let index = 0, timeMs = isBefore ? firstMs + tickMs : firstMs; index < count; index++, timeMs += tickMs) {
-      into[index] = this.valueAt(timeMs, timeMs - subject.originMs, subject, isBefore);
+  /** Gives the first `ticks.count` places of the strip the values that `valueAt` would. */
+  fill({ firsts, lasts }: Strip, { firstMs, tickMs, count }: Ticks, subject: Subject): void {
+    for (let index = 0, timeMs = firstMs; index < count; index++, timeMs += tickMs) {
+      firsts[index] = this.valueAt(timeMs, timeMs - subject.originMs, subject, false);
+      lasts[index] = this.valueAt(timeMs + tickMs, timeMs + tickMs - subject.originMs, subject, true);
+    }
+  }
+
+  /** Adds those values to the strip, made usable and scaled. */
+  addTo({ firsts, lasts }: Strip, ticks: Ticks, subject: Subject, scale: number): void {
+    this.fill(addend, ticks, subject);
+    for (let index = 0; index < ticks.count; index++) {
+      firsts[index] += usable(addend.firsts[index]) * scale;
+      lasts[index] += usable(addend.lasts[index]) * scale;
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { CurveClock, PointsCurve } from "../curves/curve.js";
-import { Formula, Needs, type Range, Shape, type Subject } from "./formula.js";
+import { Formula, Needs, type Range, Shape, type Strip, type Subject, type Ticks } from "./formula.js";
 
 export function needsOf(clock: CurveClock): number {
   return clock === "container" ? Needs.age : Needs.time;
@@ -22,8 +22,9 @@ export class Constant extends Formula {
     range.low = range.high = this.value;
   }
 
-  override fill(into: Float64Array, _firstMs: number, _tickMs: number, count: number): void {
-    into.fill(this.value, 0, count);
+  override fill({ firsts, lasts }: Strip): void {
+    firsts.fill(this.value);
+    lasts.fill(this.value);
   }
 }
 
@@ -52,6 +53,22 @@ export abstract class Leaf extends Formula {
   bounds(timeMs: number, ageMs: number, lengthMs: number, _subject: Subject, range: Range): void {
     const clockMs = this.usesAge ? ageMs : timeMs;
     this.between(clockMs, clockMs + lengthMs, range);
+  }
+
+  /** Without a corner, each tick ends where the next begins. */
+  override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
+    const { firstMs, tickMs, count } = ticks;
+    const clockMs = this.usesAge ? firstMs - subject.originMs : firstMs;
+    if (this.cornerAfter(clockMs) <= clockMs + count * tickMs) {
+      super.fill(strip, ticks, subject);
+      return;
+    }
+    let value = this.at(clockMs, false, subject);
+    for (let index = 0; index < count; index++) {
+      strip.firsts[index] = value;
+      value = this.at(clockMs + (index + 1) * tickMs, false, subject);
+      strip.lasts[index] = value;
+    }
   }
 }
 

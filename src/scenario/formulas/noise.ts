@@ -1,6 +1,6 @@
 import { hash } from "../../engine/chance.js";
 import type { NoiseCurve } from "../curves/curve.js";
-import { Needs, type Range, Shape, type Subject } from "./formula.js";
+import { Needs, type Range, Shape, type Strip, type Subject, type Ticks } from "./formula.js";
 import { Leaf } from "./leaves.js";
 
 const FIELD = 1023;
@@ -8,19 +8,20 @@ const MIDDLE = 1.5 * FIELD;
 /** Three ten-bit fields of the hash add up to a bell curve of this standard deviation, which ends at three of them. */
 const SPREAD = 512;
 
-function factorOf(bits: number, step: number): number {
+export function factorOf(bits: number, step: number): number {
   const factor = 1 + step * ((bits & FIELD) + ((bits >>> 10) & FIELD) + ((bits >>> 20) & FIELD) - MIDDLE);
-  return Math.max(factor, 0);
+  if (factor > 0) return factor;
+  return 0;
 }
 
 /** A stateless hash of key and interval number, so that any stretch of time can be skipped. */
 export class Noise extends Leaf {
-  private readonly step: number;
+  readonly step: number;
 
   /** When it changes only on ticks it reports no corners, which lets whole blocks be computed at once. */
   constructor(
-    private readonly curve: NoiseCurve,
-    private readonly isOnTicks: boolean,
+    readonly curve: NoiseCurve,
+    readonly isOnTicks: boolean,
   ) {
     super(isOnTicks ? Shape.ticked : Shape.steps, curve.clock, curve.key ? Needs.nothing : Needs.key);
     this.step = curve.deviation / SPREAD;
@@ -42,22 +43,13 @@ export class Noise extends Leaf {
     range.high = factorOf(-1, this.step);
   }
 
-  override fill(
-    into: Float64Array,
-    firstMs: number,
-    tickMs: number,
-    count: number,
-    subject: Subject,
-    isBefore: boolean,
-  ): void {
-    const { key, salt, everyMs } = this.curve;
-    if (!this.isOnTicks || everyMs !== tickMs) {
-      super.fill(into, firstMs, tickMs, count, subject, isBefore);
+  override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
+    if (!this.isOnTicks) {
+      super.fill(strip, ticks, subject);
       return;
     }
-    const [high, low] = key ? [key.high, key.low] : [subject.keyHigh, subject.keyLow ^ salt];
-    const first = (firstMs / tickMs) | 0;
-    const { step } = this;
-    for (let index = 0; index < count; index++) into[index] = factorOf(hash(high, low, first + index), step);
+    for (let index = 0; index < ticks.count; index++) {
+      strip.firsts[index] = strip.lasts[index] = this.at(ticks.firstMs + index * ticks.tickMs, false, subject);
+    }
   }
 }

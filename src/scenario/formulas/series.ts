@@ -1,19 +1,37 @@
 import type { RandomKey } from "../../engine/chance.js";
-import { BLOCK_TICKS, type Formula, type Range, Shape, type Subject } from "./formula.js";
+import {
+  BLOCK_TICKS,
+  type Formula,
+  LARGEST,
+  type Range,
+  Shape,
+  Strip,
+  type Subject,
+  type Ticks,
+  usable,
+} from "./formula.js";
 
-/** Far beyond any machine, and small enough that sums stay finite. */
-const LARGEST = 2 ** 60;
-const range: Range = { low: 0, high: 0 };
-const strip = new Float64Array(BLOCK_TICKS);
+const range: Range = { low: 0.5, high: 0.5 };
 
-/** Negative usage is 0, and so is the NaN that overflowing arithmetic can give. */
-function usable(value: number): number {
-  return value > 0 ? Math.min(value, LARGEST) : 0;
+/** Values held through a run of ticks, for a series that is read on most of them. */
+interface Held {
+  fromMs: number;
+  toMs: number;
+  sharers: number;
+  readonly strip: Strip;
 }
 
 /** Whole bytes or millicores. The allowance keeps 0.29 × 1000 from falling to 289. */
 export function whole(amount: number): number {
   return Math.floor(amount + 1e-4);
+}
+
+/** The whole ticks from one time until another or the block's end, if it is a tick and they are worth a strip. */
+export function ticksFrom(firstMs: number, untilMs: number, tickMs: number): Ticks | undefined {
+  const first = firstMs / tickMs;
+  if (first !== Math.floor(first)) return undefined;
+  const count = Math.min(Math.floor((untilMs - firstMs) / tickMs), BLOCK_TICKS - (first & (BLOCK_TICKS - 1))) | 0;
+  return count > 1 ? { firstMs, tickMs, count } : undefined;
 }
 
 /**
@@ -26,6 +44,8 @@ export class Series implements Subject {
   scale = 1;
   readonly keyHigh: number;
   readonly keyLow: number;
+  private held: Held | undefined = undefined;
+  private lastReadMs = -Infinity;
 
   constructor(
     readonly formula: Formula,
@@ -75,7 +95,26 @@ export class Series implements Subject {
 
   /** Held from the last knot, as CPU and traffic are. */
   heldAt(timeMs: number): number {
-    return usable(this.raw(this.formula.shape <= Shape.steps ? timeMs : this.lastKnot(timeMs), false)) * this.scale;
+    const { held, tickMs } = this;
+    if (held !== undefined && timeMs >= held.fromMs && timeMs < held.toMs && held.sharers === this.sharers) {
+      return held.strip.firsts[((timeMs - held.fromMs) / tickMs) | 0] * this.scale;
+    }
+    if (this.formula.shape <= Shape.steps) return usable(this.raw(timeMs, false)) * this.scale;
+    const knotMs = this.lastKnot(timeMs);
+    const isReadOften = timeMs - Math.max(this.lastReadMs, held?.toMs ?? -Infinity) <= 2 * tickMs;
+    if (isReadOften && timeMs > this.lastReadMs) this.hold(knotMs);
+    this.lastReadMs = timeMs;
+    return usable(this.raw(knotMs, false)) * this.scale;
+  }
+
+  private hold(fromMs: number): void {
+    const ticks = ticksFrom(fromMs, this.nextCorner(fromMs), this.tickMs);
+    if (ticks === undefined) return;
+    this.held ??= { fromMs: Number.NaN, toMs: Number.NaN, sharers: Number.NaN, strip: new Strip() };
+    this.held.fromMs = fromMs;
+    this.held.toMs = fromMs + ticks.count * ticks.tickMs;
+    this.held.sharers = this.sharers;
+    this.formula.addTo(this.held.strip.clear(), ticks, this, 1);
   }
 
   /** No value in a window of whole ticks is above this. */
@@ -84,10 +123,8 @@ export class Series implements Subject {
     return (Number.isNaN(range.high) ? LARGEST : usable(range.high)) * this.scale;
   }
 
-  /** Adds to `sums` what `valueAt` gives for a run of ticks within one block. */
-  addTicks(sums: Float64Array, firstMs: number, count: number, isBefore: boolean): void {
-    const { scale } = this;
-    this.formula.fill(strip, firstMs, this.tickMs, count, this, isBefore);
-    for (let index = 0; index < count; index++) sums[index] += usable(strip[index]) * scale;
+  /** Adds to the strip what `valueAt` gives for these ticks. */
+  addTo(strip: Strip, ticks: Ticks): void {
+    this.formula.addTo(strip, ticks, this, this.scale);
   }
 }

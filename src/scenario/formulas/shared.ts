@@ -1,14 +1,27 @@
-import { BLOCK_TICKS, Formula, Needs, type Range, type Subject } from "./formula.js";
+import { BLOCK_TICKS, Formula, Needs, type Range, Strip, type Subject, type Ticks } from "./formula.js";
 
-const BLOCK_SLOTS = 16;
+const BLOCK_SLOTS = 64;
 const BOUND_SLOTS = 64;
 /** Time, length, sharers, low, high. */
 const BOUND_FIELDS = 5;
 
 interface Block {
+  owner: unknown;
+  slot: number;
   firstMs: number;
   sharers: number;
-  readonly values: Float64Array;
+  readonly strip: Strip;
+}
+
+/** All formulas draw on one ring of blocks, the oldest being taken back, so that the cache stays near 20 MB. */
+const RING_BLOCKS = 16_384;
+const ring: Block[] = [];
+let taken = 0;
+
+function takeBlock(owner: unknown, slot: number): Block {
+  const index = taken++ % RING_BLOCKS;
+  ring[index] ??= { owner, slot, firstMs: Number.NaN, sharers: Number.NaN, strip: new Strip() };
+  return Object.assign(ring[index], { owner, slot, firstMs: Number.NaN });
 }
 
 /**
@@ -23,7 +36,7 @@ export class Shared extends Formula {
   private cornerFromMs = Infinity;
   private cornerMs = -Infinity;
   private knownBounds: Float64Array | undefined;
-  private readonly blocks: (Block | undefined)[] = [];
+  private blocks: (Block | undefined)[] | undefined;
 
   constructor(private readonly inner: Formula) {
     super(inner.shape, inner.needs);
@@ -58,7 +71,7 @@ export class Shared extends Formula {
     this.knownBounds ??= new Float64Array(BOUND_SLOTS * BOUND_FIELDS).fill(Number.NaN);
     const known = this.knownBounds;
     const sharers = this.sharersOf(subject);
-    const at = ((Math.clz32(lengthMs / 1024) * 2 + ((timeMs / lengthMs) & 1)) % BOUND_SLOTS) * BOUND_FIELDS;
+    const at = ((Math.clz32(lengthMs / 1024) * 2 + ((timeMs / lengthMs) & 1)) & (BOUND_SLOTS - 1)) * BOUND_FIELDS;
     if (known[at] === timeMs && known[at + 1] === lengthMs && known[at + 2] === sharers) {
       range.low = known[at + 3];
       range.high = known[at + 4];
@@ -73,30 +86,33 @@ export class Shared extends Formula {
     known[at + 4] = range.high;
   }
 
-  override fill(
-    into: Float64Array,
-    firstMs: number,
-    tickMs: number,
-    count: number,
-    subject: Subject,
-    isBefore: boolean,
-  ): void {
-    if (firstMs < 0) {
-      super.fill(into, firstMs, tickMs, count, subject, isBefore);
+  /** The whole block that these ticks lie in, from time 0 on. */
+  blockOf({ firstMs, tickMs }: Ticks, subject: Subject): Block {
+    const number = Math.floor(firstMs / (tickMs * BLOCK_TICKS));
+    const blockMs = number * BLOCK_TICKS * tickMs;
+    const slot = number & (BLOCK_SLOTS - 1);
+    const sharers = this.sharersOf(subject);
+    this.blocks ??= new Array(BLOCK_SLOTS);
+    let block = this.blocks[slot];
+    if (block?.owner === this.blocks && block.firstMs === blockMs && block.sharers === sharers) return block;
+    if (block?.owner !== this.blocks || block.slot !== slot) block = takeBlock(this.blocks, slot);
+    this.blocks[slot] = block;
+    this.inner.fill(block.strip, { firstMs: blockMs, tickMs, count: BLOCK_TICKS }, subject);
+    block.firstMs = blockMs;
+    block.sharers = sharers;
+    return block;
+  }
+
+  override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
+    if (ticks.firstMs < 0) {
+      super.fill(strip, ticks, subject);
       return;
     }
-    const number = Math.floor(firstMs / tickMs / BLOCK_TICKS);
-    const blockMs = number * BLOCK_TICKS * tickMs;
-    const slot = (number % BLOCK_SLOTS) * 2 + Number(isBefore);
-    this.blocks[slot] ??= { firstMs: Number.NaN, sharers: 0, values: new Float64Array(BLOCK_TICKS) };
-    const block = this.blocks[slot];
-    if (block.firstMs !== blockMs || block.sharers !== this.sharersOf(subject)) {
-      this.inner.fill(block.values, blockMs, tickMs, BLOCK_TICKS, subject, isBefore);
-      block.firstMs = blockMs;
-      block.sharers = this.sharersOf(subject);
+    const { firstMs, strip: known } = this.blockOf(ticks, subject);
+    const offset = ((ticks.firstMs - firstMs) / ticks.tickMs) | 0;
+    for (let index = 0; index < ticks.count; index++) {
+      strip.firsts[index] = known.firsts[offset + index];
+      strip.lasts[index] = known.lasts[offset + index];
     }
-    const { values } = block;
-    const offset = ((firstMs - blockMs) / tickMs) | 0;
-    for (let index = 0; index < count; index++) into[index] = values[offset + index];
   }
 }

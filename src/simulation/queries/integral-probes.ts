@@ -36,8 +36,7 @@ function totalOf({ world }: Asked, tally: Tally): () => Account {
 function worstAvailability(asked: Asked, lengthMs: number): Probe {
   const { tally } = flowOf(asked);
   const window = new WorstWindow(lengthMs);
-  const note = (): void => {
-    const { nowMs } = asked.world.cluster.queue;
+  const note = (nowMs: number = asked.world.cluster.queue.nowMs): void => {
     if (asked.isInWindow(nowMs)) window.add(nowMs, tally.at(nowMs));
   };
   tally.onChange(note);

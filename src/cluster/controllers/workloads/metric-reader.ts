@@ -2,11 +2,8 @@ import type { AdmittedPod } from "../../../rules/admitted-pod.js";
 import { isMeasured, type Metric, requestOf } from "../../../rules/autoscaling/metrics.js";
 import { groupOf } from "../../../rules/autoscaling/pod-groups.js";
 import { Tally } from "../../../rules/autoscaling/proposal.js";
-import { type Container, isBeingDeleted, type Pod } from "../../store/objects.js";
+import { type Container, isBeingDeleted, type Pod, type Workload } from "../../store/objects.js";
 import type { MetricsView } from "../../store/views.js";
-
-/** Keeps a sum such as 0.1 + 0.2 cores from being rounded up to 301m. */
-const ROUNDING_SLACK_MILLIS = 1e-6;
 
 /** Sums one metric over a workload's pods, allocating nothing. */
 export class MetricReader {
@@ -15,17 +12,31 @@ export class MetricReader {
   /** Neighbours nearly always share a template. */
   private lastAdmitted: AdmittedPod | undefined;
   private lastRequest = 0;
+  private version = Number.NaN;
+  private readonly isOfAllCpu: boolean;
 
   constructor(
     private readonly metric: Metric,
     private readonly view: MetricsView,
   ) {
     this.tally = new Tally(metric);
+    this.isOfAllCpu = metric.resource === "cpu" && metric.container === undefined;
   }
 
-  read(pods: ReadonlySet<Pod>, nowMs: number): void {
-    this.tally.clear();
+  read(workload: Workload, nowMs: number): void {
+    const { tally, view } = this;
+    const { pods, readyCount } = workload;
+    // While every pod stays ready and counted, only their total usage moves.
+    const isSteady =
+      tally.readyPods === pods.size && readyCount === pods.size && this.version === view.versionOf(workload);
+    const total = isSteady && this.isOfAllCpu ? view.totalCpuMillis(workload) : undefined;
+    if (total !== undefined) {
+      tally.readyUsage = total;
+      return;
+    }
+    tally.clear();
     for (const pod of pods) if (!isBeingDeleted(pod)) this.add(pod, nowMs);
+    this.version = tally.readyPods === pods.size ? view.versionOf(workload) : Number.NaN;
   }
 
   private add(pod: Pod, nowMs: number): void {
@@ -44,7 +55,7 @@ export class MetricReader {
 
   private usageOf(container: Container): number {
     if (this.metric.resource === "memory") return this.view.workingSetBytes(container) * 1000;
-    return Math.ceil(this.view.cpuUsedMillis(container) - ROUNDING_SLACK_MILLIS);
+    return this.view.cpuUsedMillis(container);
   }
 
   private lookUpRequest(admitted: AdmittedPod): void {

@@ -33,10 +33,10 @@ export class PodAutoscaler {
   }
 
   decide(nowMs: number): Decision {
-    const { desired, pods } = this.workload;
+    const { desired } = this.workload;
     const bounded = decideByBounds(this.policy, desired);
     if (bounded !== undefined) return bounded;
-    for (const reader of this.readers) reader.read(pods, nowMs);
+    for (const reader of this.readers) reader.read(this.workload, nowMs);
     return decideByMetrics(this.policy, this.tallies, desired, this.history, nowMs);
   }
 }

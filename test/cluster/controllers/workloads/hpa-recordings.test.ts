@@ -37,6 +37,7 @@ async function firstSync({ objects, pods }) {
     }
   }
   const view = {
+    versionOf: () => 0,
     cpuUsedMillis: (container) => toMillis(parseQuantity(samples.get(container).cpu)),
     workingSetBytes: (container) => toUnits(parseQuantity(samples.get(container).memory)),
   };

@@ -1,0 +1,94 @@
+import { BLOCK_TICKS, Needs, Strip, type Ticks } from "../../scenario/formulas/formula.js";
+import { type Series, ticksFrom, whole } from "../../scenario/formulas/series.js";
+import { mostMillis } from "./contention.js";
+import type { Forecast } from "./forecast.js";
+import type { WorkloadLedger } from "./ledgers.js";
+
+interface Member {
+  readonly cpu: Series;
+  readonly capMillis: number;
+}
+
+/** Enough for the containers of a few pods, without comparing every replica with every other. */
+const RECENT_KINDS = 8;
+const demands = new Strip();
+const demanded = new Float64Array(BLOCK_TICKS);
+const granted = new Float64Array(BLOCK_TICKS);
+
+/** One workload's running containers, laid out to work out their CPU for many ticks at once. It assumes no contention. */
+export class Roster {
+  readonly version: number;
+  /** Replicas' worth of load that its ready pods fail to serve, and the millicores of all its pods, on each tick. */
+  readonly losses = new Float64Array(BLOCK_TICKS);
+  readonly totals = new Float64Array(BLOCK_TICKS);
+  private ticks: Ticks | undefined;
+  private readonly pods: { readonly isReady: boolean; readonly members: readonly Member[] }[] = [];
+  /** One of each kind: replicas with the same formula and load have the same corners and bounds. */
+  private readonly kinds: Member[] = [];
+  private latestOriginMs = -Infinity;
+
+  constructor(ledger: WorkloadLedger) {
+    this.version = ledger.version;
+    for (const { pod, containers } of ledger.pods) {
+      const members: Member[] = [];
+      for (const { series, program } of containers)
+        if (series) members.push({ cpu: series.cpu, capMillis: program.cpuCapMillis });
+      for (const member of members) this.enrol(member);
+      this.pods.push({ isReady: pod.isReady, members });
+    }
+  }
+
+  private enrol(member: Member): void {
+    const { cpu, capMillis } = member;
+    const isAlike = ({ cpu: other, capMillis: otherCap }: Member): boolean =>
+      other.formula === cpu.formula && other.sharers === cpu.sharers && otherCap === capMillis;
+    if (cpu.formula.needs & Needs.age || !this.kinds.slice(-RECENT_KINDS).some(isAlike)) this.kinds.push(member);
+    this.latestOriginMs = Math.max(this.latestOriginMs, cpu.originMs);
+  }
+
+  mayReachCap(forecast: Forecast, fromMs: number, lengthMs: number): boolean {
+    return this.kinds.some(
+      ({ cpu, capMillis }) => capMillis < Infinity && mostMillis(forecast, cpu, fromMs, lengthMs) > capMillis,
+    );
+  }
+
+  isFilledAt(nowMs: number): boolean {
+    return this.ticks !== undefined && nowMs < this.ticks.firstMs + this.ticks.count * this.ticks.tickMs;
+  }
+
+  /** Fills `losses` and `totals` for a run of ticks that holds this time, if no corner is in the way. */
+  ticksAt(nowMs: number, tickMs: number): Ticks | undefined {
+    if (this.isFilledAt(nowMs)) return this.ticks;
+    const fromMs = Math.floor(nowMs / tickMs) * tickMs;
+    let untilMs = this.latestOriginMs > fromMs ? fromMs : Infinity;
+    for (const { cpu } of this.kinds) untilMs = Math.min(untilMs, cpu.nextCorner(fromMs));
+    this.ticks = ticksFrom(fromMs, untilMs, tickMs);
+    if (this.ticks !== undefined) this.fill(this.ticks);
+    return this.ticks;
+  }
+
+  private fill(ticks: Ticks): void {
+    const { losses, totals } = this;
+    losses.fill(0);
+    totals.fill(0);
+    for (const { isReady, members } of this.pods) {
+      for (let index = 0; index < members.length; index++) addMember(members[index], ticks, index === 0);
+      for (let index = 0; members.length > 0 && index < ticks.count; index++) {
+        totals[index] += granted[index];
+        if (isReady && granted[index] < demanded[index]) losses[index] += 1 - granted[index] / demanded[index];
+      }
+    }
+  }
+}
+
+/** It leaves `demands` cleared, as it found it. */
+function addMember({ cpu, capMillis }: Member, ticks: Ticks, isFirst: boolean): void {
+  const { firsts, lasts } = demands;
+  cpu.addTo(demands, ticks);
+  for (let index = 0; index < ticks.count; index++) {
+    const demand = whole(firsts[index] * 1000);
+    firsts[index] = lasts[index] = 0;
+    demanded[index] = (isFirst ? 0 : demanded[index]) + demand;
+    granted[index] = (isFirst ? 0 : granted[index]) + Math.min(demand, capMillis);
+  }
+}
