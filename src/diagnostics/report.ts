@@ -7,6 +7,7 @@ const MOST_ERRORS = 100;
 /** Collects mistakes, each once, so that one run reports all that it can find. */
 export class Report {
   private readonly found = new Map<string, Diagnostic>();
+  private readonly muted = new Set<string>();
   private errorCount = 0;
 
   constructor(earlier: readonly Diagnostic[] = []) {
@@ -26,7 +27,9 @@ export class Report {
   }
 
   add(diagnostic: Diagnostic): void {
-    const key = `${diagnostic.span ? placeOf(diagnostic.span) : ""} ${diagnostic.message}`;
+    const { code, span, message } = diagnostic;
+    if (this.muted.has(code) || (span && this.muted.has(`${code} ${placeOf(span)}`))) return;
+    const key = `${span ? placeOf(span) : ""} ${message}`;
     if (this.found.has(key) || this.isFull) return;
     this.found.set(key, diagnostic);
     if (diagnostic.severity === "error") this.errorCount++;
@@ -53,6 +56,14 @@ export class Report {
     } catch (error) {
       return this.absorb(error);
     }
+  }
+
+  /** Runs one step. If it reports an error, later ones with these codes (at this place) only follow from it, and are dropped. */
+  excusing<T>(codes: readonly Code[], span: Span | undefined, step: () => T): T {
+    const before = this.errorCount;
+    const result = step();
+    if (this.errorCount > before) for (const code of codes) this.muted.add(span ? `${code} ${placeOf(span)}` : code);
+    return result;
   }
 
   throwIfErrors(): void {

@@ -60,12 +60,21 @@ async function traceOf(call: Call, context: Context): Promise<Trace> {
   return readTrace(source, options, readContext(call.span, context));
 }
 
-async function measuredOf({ path, body, span }: StatementOf<"measured">, context: Context): Promise<Declaration> {
+/** One declaration for each file that the path means, as if each had its own statement. */
+async function measuredOf({ path, body, span }: StatementOf<"measured">, context: Context): Promise<Declaration[]> {
+  const { files, report } = context;
   const names = ["resource", "from", "locale", "encoding", "sheet"];
   const options = Object.fromEntries(names.map((name) => [name, textProperty(body, name)?.text]));
   const { readMeasurement } = await import("./measurements/measured.js");
-  const measurement = await readMeasurement(await readOne(path, context), options, readContext(path.span, context));
-  return { type: "measured", span, measurement, body };
+  const declarations: Declaration[] = [];
+  for (const name of await files.find(path.text, path.span.file, path.span)) {
+    const measurement = await files
+      .read(name, "manifestBytes", path.span)
+      .then((source) => readMeasurement(source, options, readContext(path.span, context)))
+      .catch((error: unknown) => report.absorb(error));
+    if (measurement !== undefined) declarations.push({ type: "measured", span, measurement, body });
+  }
+  return declarations;
 }
 
 /** Adds each trace to `traces`, and returns the declarations with their measurements in place. */
@@ -81,8 +90,8 @@ export async function readData(
       const trace = await traceOf(call, context).catch(absorb);
       if (trace !== undefined) traces.set(placeOf(call.span), trace);
     }
-    const declaration = "path" in statement ? await measuredOf(statement, context).catch(absorb) : statement;
-    if (declaration !== undefined) declarations.push(declaration);
+    if ("path" in statement) declarations.push(...((await measuredOf(statement, context).catch(absorb)) ?? []));
+    else declarations.push(statement);
   }
   return declarations;
 }

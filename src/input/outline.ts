@@ -1,6 +1,6 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import type { Report } from "../diagnostics/report.js";
-import { suggest } from "../diagnostics/suggest.js";
+import { nearest } from "../diagnostics/suggest.js";
 import { epochMsOf } from "../scenario/expressions/literals.js";
 import type { Scenario } from "../scenario/scenario.js";
 import type { Block, Expression, Statement, StatementOf, Word } from "../scenario/syntax.js";
@@ -15,7 +15,7 @@ export interface Outline extends Pick<Scenario, "title" | "file" | "settings" | 
 /** A value that is needed before params are known, and so must be written out. */
 export function literalText(value: Expression, what: string): Word {
   if (value.type === "string" || value.type === "name") return value;
-  return fail("bad-value", `"${what}" must be text in double quotes.`, value.span);
+  return fail("bad-value", `"${what}" must be text in double quotes.`, value.span, `Write: ${what} "…"`);
 }
 
 export function textProperty(block: Block, name: string): Word | undefined {
@@ -27,7 +27,8 @@ function timeZoneOf(settings: Block): string {
   const zone = textProperty(settings, "timezone");
   if (zone === undefined || isTimeZone(zone.text)) return zone?.text ?? "UTC";
   const known = Intl.supportedValuesOf("timeZone");
-  const suggestion = suggest(zone.text, [...known.filter((name) => name.endsWith(`/${zone.text}`)), "UTC", ...known]);
+  const meant = known.find((name) => name.endsWith(`/${zone.text}`)) ?? nearest(zone.text, known);
+  const suggestion = meant ? `Did you mean "${meant}"?` : 'Name one such as "Europe/Madrid" or "UTC".';
   return fail("bad-value", `"${zone.text}" is not a time zone.`, zone.span, suggestion);
 }
 

@@ -6,11 +6,13 @@ export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 const UNIT_MS: Readonly<Record<string, number>> = { d: DAY_MS, h: HOUR_MS, m: MINUTE_MS, s: SECOND_MS, ms: 1 };
+const LONGEST_TEXT = 100;
 const PART = /(\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})(ms|[dhms])/gy;
 
 /** Milliseconds in `500ms`, `1m30s` or `1.5h`. Only 0 needs no unit. */
 export function parseDuration(text: string): Rational | undefined {
   if (text === "0") return rational(0n);
+  if (text.length > LONGEST_TEXT) return undefined;
   let total = rational(0n);
   let read = 0;
   for (const [part, digits, unit] of text.matchAll(PART)) {

@@ -1,15 +1,20 @@
 import { EOF, type IRecognitionException, type IToken, isRecognitionException, tokenMatcher } from "chevrotain";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { Report } from "../../diagnostics/report.js";
-import { suggest } from "../../diagnostics/suggest.js";
 import { TEXT_PROPERTIES } from "../../scenario/properties/tables.js";
 import { type Block, type Entry, type Part, type Property, WORKLOAD_WORDS, type Word } from "../../scenario/syntax.js";
 import { ExpressionParser, type Rule } from "./expression-parser.js";
+import { hintForBlock } from "./hints.js";
 import { spanOf, touches } from "./scanner.js";
 import { syntaxError } from "./syntax-errors.js";
 import { End, literal, Name, Numeral } from "./tokens.js";
 
 const PART_WORDS = ["container", "initContainer", "sidecar", "emptyDir", "limitRange", ...WORKLOAD_WORDS, "pvc"];
+
+/** A list that has grown keeps spare room, which in a large file would be most of the memory. */
+function trimmed<Item>(items: readonly Item[]): Item[] {
+  return items.slice();
+}
 
 /** The grammar of `{ … }`. Which properties a block takes is the property tables' business, not the grammar's. */
 export class BlockParser extends ExpressionParser {
@@ -17,17 +22,16 @@ export class BlockParser extends ExpressionParser {
   private isText = false;
 
   readonly block: Rule<Block> = this.RULE("block", (): Block => {
-    const [properties, parts]: [Property[], Part[]] = [[], []];
-    this.lines(() =>
-      this.OR({
-        DEF: [
-          { ALT: () => parts.push(this.SUBRULE(this.part)) },
-          { ALT: () => properties.push(this.SUBRULE(this.property)) },
-        ],
+    const lines = this.lines(() =>
+      this.OR<Part | Property>({
+        DEF: [{ ALT: () => this.SUBRULE(this.part) }, { ALT: () => this.SUBRULE(this.property) }],
         ERR_MSG: 'a property or "}"',
       }),
     );
-    return { properties, parts };
+    return {
+      properties: trimmed(lines.filter((line) => "entries" in line)),
+      parts: trimmed(lines.filter((line) => "body" in line)),
+    };
   });
 
   readonly part: Rule<Part> = this.RULE("part", (): Part => {
@@ -59,7 +63,7 @@ export class BlockParser extends ExpressionParser {
       DEF: () => entries.push(this.SUBRULE(this.entry)),
       ERR_MSG: "a value",
     });
-    return { word, entries };
+    return { word, entries: trimmed(entries) };
   });
 
   readonly entry: Rule<Entry> = this.RULE("entry", (): Entry => {
@@ -77,7 +81,7 @@ export class BlockParser extends ExpressionParser {
       ],
       ERR_MSG: "a value",
     });
-    return { ...keyed, value };
+    return { key: keyed?.key, isBelow: keyed?.isBelow, value };
   });
 
   /** Text as written, even where it looks like arithmetic: `1.10-rc1`. */
@@ -110,19 +114,21 @@ export class BlockParser extends ExpressionParser {
       "unknown-word",
       `"${word.text}" does not open a block here.`,
       word.span,
-      suggest(word.text, [...PART_WORDS, "kubelet"]),
+      hintForBlock(word.text, [...PART_WORDS, "kubelet"]),
     );
   }
 
   /** Braces round lines. A mistake costs only its own line, so that the rest is still read. */
-  protected lines(line: () => unknown): void {
+  protected lines<Line>(line: () => Line): Line[] {
+    const lines: Line[] = [];
     const opening = this.take("{");
     const skipEnd = (index: number): unknown => this.option(index, () => this.consume(index, End));
     const lineAndEnd = (): void => {
-      line();
+      const read = line();
       this.ACTION(() => {
         if (this.LA(1).image !== "}" && !tokenMatcher(this.LA(1), End)) this.CONSUME(End);
       });
+      lines.push(read);
     };
     skipEnd(1);
     if (this.RECORDING_PHASE) this.MANY(() => [line(), skipEnd(2)]);
@@ -133,6 +139,7 @@ export class BlockParser extends ExpressionParser {
       skipEnd(2);
     }
     this.take("}");
+    return lines;
   }
 
   private recovering(step: () => void): void {

@@ -1,6 +1,7 @@
 import { EmbeddedActionsParser, type IToken, tokenMatcher } from "chevrotain";
 import { checkLimit } from "../../diagnostics/limits.js";
 import type { Argument, Binary, Expression, Word } from "../../scenario/syntax.js";
+import { joinChain, type Link } from "./chains.js";
 import { spanOf, touches } from "./scanner.js";
 import { EXPECTED } from "./syntax-errors.js";
 import { literal, Name, Numeral, Text, VOCABULARY } from "./tokens.js";
@@ -75,7 +76,7 @@ export class ExpressionParser extends EmbeddedActionsParser {
   readonly comparison: Rule<Expression> = this.RULE("comparison", (): Expression => {
     const left = this.SUBRULE(this.sum);
     const operators = ["==", "!=", "<", "<=", ">", ">=", "contains"];
-    return this.OPTION(() => binary(left, this.oneOf(operators), this.SUBRULE1(this.sum))) ?? left;
+    return this.OPTION(() => joinChain(left, [linkOf(this.oneOf(operators), this.SUBRULE1(this.sum))])) ?? left;
   });
 
   readonly sum: Rule<Expression> = this.RULE("sum", (): Expression => this.chain(this.product, ["+", "-"]));
@@ -102,9 +103,9 @@ export class ExpressionParser extends EmbeddedActionsParser {
     (): Expression =>
       this.OR<Expression>({
         DEF: [
-          { ALT: () => ({ type: "number", ...wordOf(this.CONSUME(Numeral)) }) },
-          { ALT: () => ({ type: "string", ...this.quoted() }) },
-          { ALT: () => ({ type: "name", ...wordOf(this.CONSUME(Name)) }) },
+          { ALT: () => leaf("number", wordOf(this.CONSUME(Numeral))) },
+          { ALT: () => leaf("string", this.quoted()) },
+          { ALT: () => leaf("name", wordOf(this.CONSUME(Name))) },
           { ALT: () => this.enclosed("(", ")", () => this.SUBRULE(this.condition)) },
         ],
         ERR_MSG: "a value",
@@ -151,11 +152,10 @@ export class ExpressionParser extends EmbeddedActionsParser {
   }
 
   private chain(operand: Rule<Expression>, operators: readonly string[]): Expression {
-    let left = this.SUBRULE(operand);
-    this.MANY(() => {
-      left = binary(left, this.oneOf(operators), this.SUBRULE1(operand));
-    });
-    return left;
+    const first = this.SUBRULE(operand);
+    const links: Link[] = [];
+    this.MANY(() => links.push(linkOf(this.oneOf(operators), this.SUBRULE1(operand))));
+    return joinChain(first, links);
   }
 
   private prefixed(mark: string, type: "not" | "negate", rule: Rule<Expression>): Expression {
@@ -167,6 +167,10 @@ export class ExpressionParser extends EmbeddedActionsParser {
   }
 }
 
-function binary(left: Expression, operator: IToken, right: Expression): Expression {
-  return { type: "binary", operator: operator.image as Binary["operator"], left, right, span: spanOf(operator) };
+function leaf(type: "number" | "string" | "name", { text, span }: Word): Expression {
+  return { type, text, span };
+}
+
+function linkOf(operator: IToken, right: Expression): Link {
+  return { operator: operator.image as Binary["operator"], right, span: spanOf(operator) };
 }

@@ -5,6 +5,8 @@ import type { Statement } from "../../scenario/syntax.js";
 import { ScenarioParser } from "./parser.js";
 import { Scanner } from "./scanner.js";
 
+const MANIFEST_SNIFF_LENGTH = 4096;
+
 let sharedParser: ScenarioParser | undefined;
 
 /** Everything in the text that `rule` can read. Mistakes go to the report, and the statements round them are kept. */
@@ -23,15 +25,21 @@ function parseAll<Result>(
     const tokens = report.attempt(() => scanner.nextStatement()) ?? [];
     if (tokens.length === 0) break;
     parser.input = tokens;
-    const result = report.attempt(() => rule(parser));
-    for (const error of parser.errors) parser.reportSyntax(error);
-    if (result !== undefined) results.push(result);
+    report.attempt(() => {
+      const result = rule(parser);
+      for (const error of parser.errors) parser.reportSyntax(error);
+      if (result !== undefined) results.push(result);
+    });
   }
   return results;
 }
 
 export function parseStatements(text: string, file: string, report: Report): Statement[] {
-  return parseAll(text, file, report, (parser) => parser.line());
+  if (!/^apiVersion:|^\s*\{\s*"/m.test(text.slice(0, MANIFEST_SNIFF_LENGTH)))
+    return parseAll(text, file, report, (parser) => parser.line());
+  const suggestion = 'Name the file .yaml or .json. A scenario can then say: import "app.yaml"';
+  report.error("syntax", "This is a manifest, not a scenario.", { file, line: 1, column: 1 }, suggestion);
+  return [];
 }
 
 /** Parses the text values of `--set` or of the library's `params`. */

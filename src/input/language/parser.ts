@@ -1,6 +1,5 @@
 import { tokenMatcher } from "chevrotain";
 import { fail, type Span } from "../../diagnostics/diagnostic.js";
-import { suggest } from "../../diagnostics/suggest.js";
 import {
   type ActionSyntax,
   type Block,
@@ -14,6 +13,7 @@ import {
 } from "../../scenario/syntax.js";
 import { BlockParser } from "./block-parser.js";
 import type { Rule } from "./expression-parser.js";
+import { hintForStatement } from "./hints.js";
 import { spanOf, touches } from "./scanner.js";
 import { End, Name } from "./tokens.js";
 
@@ -56,10 +56,7 @@ export class ScenarioParser extends BlockParser {
   private refuseUnknownWord(): void {
     const next = this.LA(1);
     if (!tokenMatcher(next, Name) || STATEMENT_WORDS.includes(next.image)) return;
-    const isYaml = this.LA(2).image === ":";
-    const suggestion = isYaml
-      ? 'If this is a manifest, name the file .yaml, or import "it".'
-      : suggest(next.image, STATEMENT_WORDS);
+    const suggestion = hintForStatement(next.image, STATEMENT_WORDS);
     fail("unknown-word", `No statement begins with "${next.image}".`, spanOf(next), suggestion);
   }
 
@@ -238,8 +235,7 @@ export class ScenarioParser extends BlockParser {
 
   readonly case: Rule<Statement> = this.RULE("case", (): Statement => {
     const [span, name] = [this.begin("case"), this.SUBRULE(this.name)];
-    const statements: Statement[] = [];
-    this.lines(() => statements.push(this.SUBRULE(this.statement)));
+    const statements = this.lines(() => this.SUBRULE(this.statement));
     return { type: "case", span, name, statements };
   });
 

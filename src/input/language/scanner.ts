@@ -9,8 +9,13 @@ const LEXEME = new RegExp(
 );
 const CONTINUES = new Set([",", "=", "+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">="]);
 const CONTINUES_CLAIM = new Set(["and", "or", "not", "contains"]);
-/** These begin a statement, so an open bracket before them was never closed. */
-const NEW_STATEMENT = /[^\S\r\n]*(?:expect|param|curve|set|usage|requests|limits) +[\p{L}\d]/uy;
+/** No expression has one word after another, so a line that begins thus ends a statement that was left unfinished. */
+const NEW_STATEMENT = new RegExp(
+  `[^\\S\\r\\n]*(?!(?:and|or|not|contains) )${PATTERNS.name} +(?!(?:and|or|contains|for|to)\\s)[\\p{L}\\d"{]`,
+  "uy",
+);
+const OPENING_BRACE = /[^\S\r\n]*\{/y;
+const REST_OF_LINE = /[^\r\n]*/y;
 /** No expression within the limit on terms has this many tokens, so the scanner can stop before memory runs out. */
 const MOST_TOKENS_IN_EXPRESSION = 50 * LIMITS.terms.most;
 
@@ -55,7 +60,6 @@ export class Scanner {
       this.brackets = 0;
     } else if (image === "(" || image === "[") this.brackets++;
     else if (image === ")" || image === "]") this.brackets = Math.max(0, this.brackets - 1);
-    else if (image === "," && this.brackets === 0) this.expressionTokens = 0;
     checkLimit("nesting", Math.max(this.braces, this.brackets), spanOf(token));
     if (++this.expressionTokens > MOST_TOKENS_IN_EXPRESSION) exceedLimit("terms", spanOf(token));
     tokens.push(token);
@@ -65,7 +69,7 @@ export class Scanner {
     if (last.tokenType === End) return false;
     if (end.image === ";") return true;
     if (this.brackets > 0 || CONTINUES.has(last.image)) return this.isAhead(NEW_STATEMENT);
-    return !(this.isInClaim && CONTINUES_CLAIM.has(last.image)) && !this.isAhead(/[^\S\r\n]*\{/y);
+    return !(this.isInClaim && CONTINUES_CLAIM.has(last.image)) && !this.isAhead(OPENING_BRACE);
   }
 
   private isAhead(pattern: RegExp): boolean {
@@ -91,9 +95,8 @@ export class Scanner {
   private token(type: TokenType, image: string, start: number): IToken {
     const { file, line, lineStart, text } = this;
     if (this.excerpt === undefined) {
-      const rest = /[^\r\n]*/y;
-      rest.lastIndex = lineStart;
-      this.excerpt = rest.exec(text)?.[0];
+      REST_OF_LINE.lastIndex = lineStart;
+      this.excerpt = REST_OF_LINE.exec(text)?.[0];
     }
     const column = start - lineStart + 1;
     const token = createTokenInstance(type, image, start, start + image.length, line, line, column, column);

@@ -1,6 +1,7 @@
-import { EOF, type IParserErrorMessageProvider, type IToken, type TokenType } from "chevrotain";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { EOF, type IParserErrorMessageProvider, type IToken, type TokenType, tokenMatcher } from "chevrotain";
+import type { Diagnostic, Span } from "../../diagnostics/diagnostic.js";
 import { nearest } from "../../diagnostics/suggest.js";
+import { hintAt } from "./hints.js";
 import { spanOf } from "./scanner.js";
 import { End, Name, Numeral, Text } from "./tokens.js";
 
@@ -11,24 +12,6 @@ const IN_WORDS = new Map<TokenType, string>([
   [End, "the end of the statement"],
 ]);
 
-const QUOTES = 'Write text in plain double quotes: "like this".';
-const SUGGESTIONS = new Map([
-  ["'", QUOTES],
-  ["“", QUOTES],
-  ["”", QUOTES],
-  ["‘", QUOTES],
-  ['"', "Close the text with a double quote on the same line."],
-  ["&", 'Join conditions with "and".'],
-  ["|", 'Join conditions with "or".'],
-  ["!", 'Write "not" before a condition, or != between values.'],
-  ["/", "A comment starts with #. To divide, put spaces round the /."],
-  [":", "A property is followed by a space and its value (replicas 3), and a key by = (cpu=2)."],
-  ["=", "A property is followed by a space and its value (replicas 3). To compare, write ==."],
-  ["*", 'Put a glob in quotes: "pro/*".'],
-  ["%", "A percent sign touches its number: 10%."],
-  ["\u0000", "This is not UTF-8 text. Save the file as UTF-8."],
-]);
-
 /** Each message is only what was expected; `syntaxError` makes the sentence. */
 export const EXPECTED: IParserErrorMessageProvider = {
   buildMismatchTokenMessage: ({ expected }) => IN_WORDS.get(expected) ?? expected.LABEL ?? "",
@@ -37,24 +20,25 @@ export const EXPECTED: IParserErrorMessageProvider = {
   buildNotAllInputParsedMessage: () => "the end of the statement",
 };
 
-function suggestionFor(expected: string, found: IToken, previous: IToken): string | undefined {
-  if (found.tokenType === Name && previous.tokenType === Numeral && /^(?:[KMGTkm]i?B?|ms|[smhd])$/.test(found.image)) {
-    return `A unit touches its number: ${previous.image}${found.image}.`;
-  }
-  const word = nearest(
-    found.image,
-    [...expected.matchAll(/"([A-Za-z]+)"/g)].map((match) => match[1]),
-  );
+function suggestionFor(expected: string, found: IToken, span: Span): string | undefined {
+  const words = [...expected.matchAll(/"([A-Za-z]+)"/g)].map((match) => match[1]);
+  const word = tokenMatcher(found, Name) ? nearest(found.image, words) : undefined;
   if (word !== undefined && word !== found.image) return `Did you mean "${word}"?`;
-  if (SUGGESTIONS.has(found.image)) return SUGGESTIONS.get(found.image);
-  if (expected === IN_WORDS.get(End))
+  const hint = hintAt(span);
+  if (hint !== undefined) return hint;
+  if (/^"[)\]]"$/.test(expected)) return "Close the bracket, or separate the values in it with commas.";
+  if (expected === IN_WORDS.get(End)) {
+    if (/^[})\]]$/.test(found.image)) return `Nothing is open for this ${found.image} to close. Remove it.`;
     return "Separate values with a comma, and statements with a semicolon or a new line.";
+  }
+  if (expected === "a value" && found.tokenType === End) return "Finish the statement, or remove what trails.";
   if (found.tokenType === Numeral && expected.includes("name"))
     return "A name that starts with a digit needs double quotes.";
   return undefined;
 }
 
 export function syntaxError(expected: string, found: IToken, previous: IToken): Diagnostic {
+  const span = spanOf(found.tokenType === EOF ? previous : found);
   const isFileEnd = found.tokenType === EOF || found.image === "";
   const what = isFileEnd
     ? "the file ends"
@@ -65,7 +49,7 @@ export function syntaxError(expected: string, found: IToken, previous: IToken): 
     severity: "error",
     code: "syntax",
     message: `Expected ${expected}, but ${what}.`,
-    span: spanOf(found.tokenType === EOF ? previous : found),
-    suggestion: suggestionFor(expected, found, previous),
+    span,
+    suggestion: suggestionFor(expected, found, span),
   };
 }

@@ -39,5 +39,5 @@ export const PATTERNS = {
   comment: String.raw`#[^\r\n]*`,
   name: String.raw`\p{L}[\p{L}\p{M}\p{N}_./-]*`,
   number: String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE][+-]\d+)?[\w.%]*`,
-  string: String.raw`"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"`,
+  string: String.raw`"[^"\\\r\n]*(?:\\.[^"\\\r\n]*){0,1000}"`,
 };

@@ -92,6 +92,10 @@ function checkStartable(node: NodeSpec, settings: KubeletSettings, reservedCpuMi
     const message = `On node "${node.name}" the soft threshold on ${signal} has no grace period.`;
     fail("bad-kubelet", message, node.span, `Add: evictionSoftGracePeriod ${signal}=1m30s`);
   }
+  if (node.kernelReserveBytes >= amountOf(node.capacity, "memory")) {
+    const message = `On node "${node.name}" the kernelReserve leaves no memory.`;
+    fail("bad-value", message, node.span, "It was 54Mi on a real node of 2Gi.");
+  }
   if (settings.cpuManagerPolicy === "static" && reservedCpuMillis === 0) {
     const message = `On node "${node.name}" the static CPU manager needs some CPU to be reserved.`;
     fail("bad-kubelet", message, node.span, "Add: kubeReserved cpu=500m");

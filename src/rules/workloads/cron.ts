@@ -1,6 +1,7 @@
-import { Cron } from "croner";
+import type { Cron } from "croner";
 import type { CronSettings } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
+import { cronPattern, intervalMsOf } from "../../scenario/schedule.js";
 import { LocalClock, parseDateTime } from "../../units/calendar.js";
 
 /** Time 0 of a scenario without a `start`: midnight on a Monday. */
@@ -8,13 +9,14 @@ const DEFAULT_START = "2024-01-01T00:00";
 
 /** A cron schedule in scenario time. */
 export class Schedule {
-  private readonly pattern: Cron;
+  /** A pattern, or the milliseconds of `@every`. */
+  private readonly pattern: Cron | number;
   private readonly clock: LocalClock;
 
   constructor(cron: CronSettings, { calendar, timeZone }: Pick<Plan, "calendar" | "timeZone">) {
     const startEpochMs = calendar?.startEpochMs ?? Number(parseDateTime(DEFAULT_START, timeZone));
     this.clock = new LocalClock({ startEpochMs, timeZone: cron.timeZone ?? timeZone });
-    this.pattern = new Cron(cron.schedule, { utcOffset: 0, sloppyRanges: true });
+    this.pattern = intervalMsOf(cron.schedule) ?? cronPattern(cron.schedule);
   }
 
   /**
@@ -22,6 +24,7 @@ export class Schedule {
    * the clocks skip is missed and one that they repeat comes twice.
    */
   nextMs(afterMs: number): number {
+    if (typeof this.pattern === "number") return afterMs + this.pattern;
     for (let fromMs = afterMs + 1; ; ) {
       const wallMs = this.clock.wallMs(fromMs);
       const next = this.pattern.nextRun(new Date(wallMs - 1));

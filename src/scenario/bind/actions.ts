@@ -1,4 +1,5 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { formatDuration } from "../../units/duration.js";
 import type { Action, ActionBody, NodeTarget } from "../actions.js";
@@ -15,6 +16,8 @@ import { callersFirst } from "./call-graph.js";
 import { patchNamespace } from "./namespaces.js";
 import { workloadOfPod } from "./pod-names.js";
 import { finishPool } from "./pools.js";
+
+const isScalable = ({ kind }: WorkloadDraft): boolean => kind === "Deployment" || kind === "StatefulSet";
 
 /** Binds the `at` statements. A timed patch builds on those before it, so this changes the catalogue as it goes. */
 export class ActionBinder {
@@ -80,15 +83,16 @@ export class ActionBinder {
         return { type: "scalePool", pool: value.name, count: nodeCount(size) };
       });
     }
-    return this.workloads(target, "scale").map((draft) => {
-      if (draft.kind === "Deployment" || draft.kind === "StatefulSet")
-        return { type: "scale", workload: workloadKey(draft), replicas: replicaCount(size) };
-      return fail(
-        "misplaced",
-        `"${draft.name}" is a ${draft.kind}, which cannot be scaled.`,
-        target.name.span,
-        "Only a Deployment or StatefulSet can.",
-      );
+    const drafts = this.workloads(target, "scale");
+    const scalable = drafts.filter(isScalable);
+    if (scalable.length === 0) {
+      const message = `"${drafts[0].name}" is a ${drafts[0].kind}, which cannot be scaled.`;
+      fail("misplaced", message, target.name.span, "Only a Deployment or StatefulSet can.");
+    }
+    return scalable.map((draft) => {
+      const replicas = replicaCount(size);
+      checkLimit("containers", replicas * draft.template.containers.length, size.span);
+      return { type: "scale", workload: workloadKey(draft), replicas };
     });
   }
 
@@ -139,7 +143,7 @@ export class ActionBinder {
       type: "patch",
       workload: workloadKey(draft),
       spec: assembly.workload(draft),
-      setsReplicas: hasProperty(body, "replicas"),
+      setsReplicas: hasProperty(body, "replicas") && isScalable(draft),
       budget: hasProperty(body, "disruptionBudget") ? assembly.budget(draft) : undefined,
     }));
   }

@@ -1,4 +1,5 @@
 import { checkLimit } from "../../diagnostics/limits.js";
+import { suggest } from "../../diagnostics/suggest.js";
 import { applyMeasurement } from "../measurements/apply.js";
 import type { PoolSpec } from "../objects/node.js";
 import type { BudgetSpec, ClaimSpec } from "../objects/policy.js";
@@ -72,9 +73,10 @@ export class Assembly {
     });
     const workloads = creations.filter((each) => each.kind !== "PersistentVolumeClaim");
     let containerTotal = 0;
-    for (const { replicas, template, span } of workloads) {
-      containerTotal += replicas * template.containers.length;
-      checkLimit("containers", containerTotal, span);
+    for (const workload of workloads) {
+      containerTotal += this.firstPodCount(workload) * workload.template.containers.length;
+      checkLimit("containers", containerTotal, workload.span);
+      this.warnOfLostNode(workload);
     }
     const own = catalogue.workloads.items.flatMap((draft) => this.budget(draft) ?? []);
     const budgets = new Map(
@@ -89,6 +91,18 @@ export class Assembly {
       budgets: [...budgets.values()].filter(({ selector }) => selector !== undefined),
       services: catalogue.services,
     };
+  }
+
+  private firstPodCount({ kind, replicas, job, template }: WorkloadSpec): number {
+    if (kind === "Job") return Math.min(job.parallelism, job.completions ?? Infinity);
+    return kind === "DaemonSet" && template.nodeSelector.size === 0 ? this.nodes.first.size : replicas;
+  }
+
+  /** Kubernetes takes any name, and the pod then waits for ever without a word. */
+  private warnOfLostNode({ name, span, template: { nodeName } }: WorkloadSpec): void {
+    if (nodeName === undefined || this.nodes.pools.length === 0 || this.nodes.isNode(nodeName)) return;
+    const message = `"${name}" has nodeName "${nodeName}", but there is no such node.`;
+    this.reading.report.warn("unknown-name", message, span, suggest(nodeName, this.nodes.first));
   }
 
   private pools(): PoolSpec[] {

@@ -37,7 +37,9 @@ function settingsOf({ settings: block }: Scenario, bindings: Bindings, reading: 
   if (!Number.isSafeInteger(seed) || seed < 0)
     fail("bad-value", `The seed must be a whole number, 0 or more, not ${seed}.`);
   evaluator.seed = seed;
-  const written = applyBlock(SCENARIO, DEFAULT_SETTINGS, block, within(reading, "scenario"));
+  const written = report.excusing(["never-reached", "trace-too-short"], undefined, () =>
+    applyBlock(SCENARIO, DEFAULT_SETTINGS, block, within(reading, "scenario")),
+  );
   const settings = { ...written, seed, durationMs: bindings.durationMs ?? written.durationMs };
   const span = block.properties.find(({ word }) => word.text === "duration")?.word.span;
   if (!(settings.durationMs > 0)) report.error("bad-value", "A run must last longer than 0s.");

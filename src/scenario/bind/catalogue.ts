@@ -12,7 +12,7 @@ import { type Block, type ObjectWord, type Reference, WORKLOAD_WORDS, type Word 
 import { blankNamespace, patchNamespace } from "./namespaces.js";
 import { gatherPool, type KubeletLayers, patchPool, singleNode } from "./pools.js";
 import { isGlob, Shelf, type Slot } from "./shelf.js";
-import { patchWorkload, WORKLOAD_KINDS } from "./workloads.js";
+import { partFor, patchWorkload, WORKLOAD_KINDS } from "./workloads.js";
 
 /** Everything declared or imported, while patches are still being applied. */
 export class Catalogue {
@@ -79,7 +79,11 @@ export class Catalogue {
     }
   }
 
-  declare(word: ObjectWord, { text: name, span }: Word, body: Block, namespace: string = "default"): void {
+  declare(word: ObjectWord, name: Word, body: Block, namespace: string = "default"): void {
+    this.reading.report.excusing(["missing"], name.span, () => this.shelve(word, name, body, namespace));
+  }
+
+  private shelve(word: ObjectWord, { text: name, span }: Word, body: Block, namespace: string): void {
     if (name === "") fail("bad-value", "A name cannot be empty.", span);
     const kind = WORKLOAD_KINDS[word];
     if (kind !== undefined) {
@@ -120,9 +124,12 @@ export class Catalogue {
     else if (kind === "pvc") for (const slot of this.claims.find(name)) slot.value = this.patchClaim(slot.value, body);
     else if (kind === "priorityClass")
       for (const slot of this.priorityClasses.find(name)) slot.value = this.patchClass(slot.value, body);
-    else
-      for (const slot of this.findWorkloads({ kind, name }))
-        slot.value = patchWorkload(slot.value, body, reading, isGlob(name.text));
+    else {
+      const slots = this.findWorkloads({ kind, name });
+      const kinds = new Set(slots.map(({ value }) => value.kind));
+      for (const slot of slots)
+        slot.value = patchWorkload(slot.value, partFor(slot.value.kind, kinds, body), reading, isGlob(name.text));
+    }
   }
 
   omit({ kind, name }: Reference): void {
@@ -142,7 +149,7 @@ export class Catalogue {
   }
 
   findWorkloads({ kind, name }: Reference): Slot<WorkloadDraft>[] {
-    if (kind === undefined && this.workloads.matching(name.text).length === 0 && !isGlob(name.text)) {
+    if (kind === undefined && !isGlob(name.text) && this.workloads.matching(name.text).length === 0) {
       const other = [this.pools, this.namespaces, this.claims, this.priorityClasses].find(
         (shelf) => shelf.matching(name.text).length > 0,
       );

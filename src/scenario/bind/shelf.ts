@@ -15,11 +15,17 @@ export interface Slot<Item> {
   readonly span?: Span;
 }
 
+/** Each star multiplies the time that a failing match can take. */
+const MOST_STARS = 5;
+const LONGEST_GLOB = 1000;
+
 export function isGlob(text: string): boolean {
   return /[*?]/.test(text);
 }
 
-export function globMatcher(pattern: string): (text: string) => boolean {
+export function globMatcher(pattern: string, span?: Span): (text: string) => boolean {
+  if (pattern.length > LONGEST_GLOB || pattern.split("*").length > MOST_STARS + 1)
+    fail("over-limit", `A glob may have at most ${LONGEST_GLOB} characters and ${MOST_STARS} stars.`, span);
   return picomatch(pattern, { dot: true, bash: true, nonegate: true, noextglob: true, nobrace: true });
 }
 
@@ -74,10 +80,10 @@ export class Shelf<Item extends Named> {
     }
   }
 
-  matching(text: string, kind?: string): Slot<Item>[] {
+  matching(text: string, kind?: string, span?: Span): Slot<Item>[] {
     let found = this.byName.get(text) ?? [];
     if (found.length === 0 && isGlob(text)) {
-      const matches = globMatcher(text);
+      const matches = globMatcher(text, span);
       found = [...this.slots].filter(({ value }) => matches(text.includes("/") ? fullName(value) : value.name));
     }
     return found.filter(({ value }) => kind === undefined || value.kind === kind);
@@ -85,7 +91,7 @@ export class Shelf<Item extends Named> {
 
   /** Matching nothing, or a short name that fits two things, is an error. */
   find({ text, span }: Word, kind?: string): Slot<Item>[] {
-    const found = this.matching(text, kind);
+    const found = this.matching(text, kind, span);
     if (found.length === 0) {
       const names = this.items
         .filter((item) => kind === undefined || item.kind === kind)
@@ -104,7 +110,7 @@ export class Shelf<Item extends Named> {
       "ambiguous-name",
       `"${text}" could be ${fits.join(" or ")}.`,
       span,
-      "Add its namespace, or its kind before it.",
+      "Add its namespace or, in a patch or action, its kind before it.",
     );
   }
 }

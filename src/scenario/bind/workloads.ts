@@ -1,11 +1,11 @@
 import { fail } from "../../diagnostics/diagnostic.js";
-import { suggest } from "../../diagnostics/suggest.js";
+import { nearest, suggest } from "../../diagnostics/suggest.js";
 import { UNKNOWN_BEHAVIOUR } from "../behaviour.js";
 import { type ContainerSpec, EMPTY, type EmptyDir } from "../objects/pod.js";
 import type { WorkloadKind } from "../objects/workload.js";
 import { CONTAINER, EMPTY_DIR } from "../properties/container.js";
 import { type Reading, within } from "../properties/given.js";
-import { applyBlock, partsNamed } from "../properties/table.js";
+import { applyBlock, hasProperty, partsNamed } from "../properties/table.js";
 import { WORKLOAD, type WorkloadDraft } from "../properties/workload.js";
 import type { Block, ObjectWord, Part, Word } from "../syntax.js";
 
@@ -69,12 +69,32 @@ function containersOf(draft: WorkloadDraft, block: Block, reading: Reading, isGl
   const parts = partsNamed(block, ...Object.keys(ROLES));
   const containers = withParts(draft.template.containers, parts, { reading, isGlob }, (known, name, { word }, body) => {
     const role = ROLES[word.text];
+    if (known === undefined && !isGlob) warnOfSlip(name, body, draft, reading);
     return apply(known && role === "app" ? known : { ...(known ?? blankContainer(name.text, role)), role }, body);
   });
   if (!containers.some(isApp)) containers.push(blankContainer(draft.name, "app"));
   const first = containers.findIndex(isApp);
   if (direct.properties.length > 0) containers[first] = apply(containers[first], direct);
   return [...containers.filter((container) => !isApp(container)), ...containers.filter(isApp)];
+}
+
+/** Where a glob matches several kinds, each takes the properties that it has. One that none has is still a mistake. */
+export function partFor(kind: WorkloadKind, matched: ReadonlySet<string>, block: Block): Block {
+  const properties = block.properties.filter(({ word }) => {
+    const owners = Object.hasOwn(WORKLOAD.rows, word.text) ? WORKLOAD.rows[word.text].kinds : undefined;
+    return owners === undefined || owners.includes(kind) || !owners.some((owner) => matched.has(owner));
+  });
+  return { ...block, properties };
+}
+
+/** A patch may add a container, but one with no resources and nearly the name of another is more likely a slip. */
+function warnOfSlip({ text, span }: Word, body: Block, { template }: WorkloadDraft, { report }: Reading): void {
+  const meant = nearest(
+    text,
+    template.containers.map(({ name }) => name),
+  );
+  if (meant === undefined || hasProperty(body, "requests") || hasProperty(body, "limits")) return;
+  report.warn("unknown-name", `There is no container "${text}", so this adds one.`, span, `Did you mean "${meant}"?`);
 }
 
 /** A declaration is a patch of a blank workload. */

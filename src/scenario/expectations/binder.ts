@@ -17,13 +17,13 @@ import {
   type StatementOf,
   type Timing,
 } from "../syntax.js";
-import { type Expectation, queriesOf, type Term } from "./expectation.js";
+import type { Expectation, Term } from "./expectation.js";
+import { checkShare, possibleText } from "./possible-values.js";
 import { isQuery, QUERIES, type QueryName, type ValueKind } from "./queries.js";
 import { type Choices, QueryBinder } from "./query-binder.js";
 
 type QueryCall = Call & { readonly name: QueryName };
 
-const QOS_CLASSES = ["Guaranteed", "Burstable", "BestEffort"];
 const NUMERIC: readonly ValueKind[] = ["count", "bytes", "cores", "share", "time", "money"];
 const isArithmetic = ({ operator }: Binary): boolean => "+-*/".includes(operator);
 
@@ -45,7 +45,7 @@ function queryCalls(expression: Expression): QueryCall[] {
 }
 
 function kindOf(term: Term): ValueKind {
-  return term.type === "query" || term.type === "arithmetic" ? queriesOf(term)[0].kind : "truth";
+  return term.type === "query" || term.type === "arithmetic" ? term.kind : "truth";
 }
 
 /** Turns `expect` statements into claims that name only things that exist, and compare like with like. */
@@ -54,7 +54,7 @@ export class ExpectationBinder {
   private choices: Choices = new Map();
 
   constructor(
-    assembly: Assembly,
+    private readonly assembly: Assembly,
     private readonly reading: Reading,
   ) {
     this.queries = new QueryBinder(assembly, reading);
@@ -167,18 +167,33 @@ export class ExpectationBinder {
     if (expression.type === "not" || (expression.type === "binary" && !isArithmetic(expression)))
       return this.condition(expression);
     if (expression.type !== "binary")
-      return fail("misplaced", "A query can only be compared, or joined to others by + - * /.", expression.span);
+      return fail(
+        "misplaced",
+        "A query can only be compared, or joined to others by + - * /.",
+        expression.span,
+        'Join comparisons with "and" or "or".',
+      );
     const { operator, left, right, span } = expression;
     const [a, b] = [left, right].map((side) => (queryCalls(side).length > 0 ? this.measure(side) : undefined));
     const kinds = [a, b].flatMap((term) => (term ? [kindOf(term)] : []));
     if (!kinds.every((kind) => NUMERIC.includes(kind)))
       fail("wrong-kind", "Only numbers can be added, multiplied or divided.", span);
-    const kind = kinds[0] === "time" && "+-".includes(operator) ? "time" : "amount";
+    const sideKind = (term: Term | undefined, side: Expression): ValueKind => {
+      if (term !== undefined) return kindOf(term);
+      const isDivisor = operator === "/" && side === right && !this.reading.evaluator.isAmount(side);
+      return kinds[0] === "time" && ("+-".includes(operator) || isDivisor) ? "time" : "count";
+    };
+    const [leftKind, rightKind] = [sideKind(a, left), sideKind(b, right)];
+    const isTime = [leftKind === "time", rightKind === "time"];
+    if ("+-".includes(operator) && isTime[0] !== isTime[1])
+      fail("wrong-kind", "A time and an amount cannot be added or subtracted.", span, "Compare each on its own.");
+    const isRatio = operator === "/" && leftKind === rightKind;
     return {
       type: "arithmetic",
       operator: operator as "+",
-      left: a ?? this.number(left, kind),
-      right: b ?? this.number(right, kind),
+      kind: isRatio ? "count" : operator === "*" && isTime[1] ? "time" : kinds[0],
+      left: a ?? this.number(left, isTime[0] ? "time" : "amount"),
+      right: b ?? this.number(right, isTime[1] ? "time" : "amount"),
     };
   }
 
@@ -200,11 +215,11 @@ export class ExpectationBinder {
     const isParam = expression.type === "name" && this.reading.evaluator.definitions.has(expression.text);
     const isWord = expression.type === "string" || (expression.type === "name" && !isParam);
     if (kind === "text" || (kind === "file" && isWord)) {
-      const isQos = measured?.type === "query" && measured.name === "qos" && operator !== "contains";
-      return constant(
-        isQos ? choiceOf(expression, QOS_CLASSES, "A QoS class") : isNone(expression) ? "" : wordOf(expression),
-      );
+      if (isNone(expression)) return constant("");
+      const isWhole = measured?.type === "query" && operator !== "contains";
+      return constant(isWhole ? possibleText(measured.name, expression, this.assembly.nodes) : wordOf(expression));
     }
+    if (kind === "share" && measured?.type === "query") checkShare(expression);
     return isNone(expression) && !isParam ? constant(0) : this.number(expression, kind === "time" ? "time" : "amount");
   }
 }

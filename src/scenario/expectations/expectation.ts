@@ -52,7 +52,13 @@ export interface Query {
 export type Term =
   | Query
   | { readonly type: "value"; readonly value: number | string | boolean | readonly Subject[] }
-  | { readonly type: "arithmetic"; readonly operator: Arithmetic; readonly left: Term; readonly right: Term }
+  | {
+      readonly type: "arithmetic";
+      readonly operator: Arithmetic;
+      readonly kind: ValueKind;
+      readonly left: Term;
+      readonly right: Term;
+    }
   | { readonly type: "comparison"; readonly operator: Comparison; readonly left: Term; readonly right: Term }
   | { readonly type: "and" | "or"; readonly left: Term; readonly right: Term }
   | { readonly type: "not"; readonly operand: Term };

@@ -12,6 +12,7 @@ import { Given, type Reading } from "../properties/given.js";
 import type { WorkloadDraft } from "../properties/workload.js";
 import type { Call, Expression, Word } from "../syntax.js";
 import { CGROUP_FILES, CGROUP_LEVELS, type Query, type Subject } from "./expectation.js";
+import { possibleReason } from "./possible-values.js";
 import { QUERIES, type QueryName, type QuerySignature, type ValueKind } from "./queries.js";
 
 /** What each glob stands for in the claim being bound: a workload's draft or a node's name. */
@@ -42,7 +43,7 @@ export class QueryBinder {
     if (signature.positional[0].startsWith("workload")) {
       return [`workload ${first.text}`, this.assembly.catalogue.workloads.find(first).map(({ value }) => value)];
     }
-    const nodes = [...this.assembly.nodes.first].filter(globMatcher(first.text));
+    const nodes = [...this.assembly.nodes.first].filter(globMatcher(first.text, first.span));
     return nodes.length > 0
       ? [`node ${first.text}`, nodes]
       : fail("unknown-name", `No node matches "${first.text}".`, first.span);
@@ -105,7 +106,7 @@ export class QueryBinder {
       ...{ subject, node, namespace, resource, event, file, worstMs },
       container: read("container", (each) => this.container(asWord(each), subject)),
       level: read("level", (each) => choiceOf(each, CGROUP_LEVELS, "A level")),
-      reason: read("reason", wordOf),
+      reason: read("reason", (each) => possibleReason(event, each)),
       message: read("message", wordOf),
       ...this.window(args),
     };

@@ -23,10 +23,11 @@ const bare = (name: string): string => name.replace("?", "");
 export function argumentsOf(call: Call, { positional, named = [], example }: Signature): Arguments {
   const found = new Arguments();
   const like = `Write it like this: ${example}`;
+  const all = [...positional, ...named];
   let position = 0;
   for (const { label, value } of call.args) {
     const name =
-      label === undefined ? positional[position++] : named.find((each) => "text" in label && bare(each) === label.text);
+      label === undefined ? positional[position++] : all.find((each) => "text" in label && bare(each) === label.text);
     if (name === undefined && label !== undefined) {
       const text = "text" in label ? label.text : "";
       fail(
@@ -38,12 +39,19 @@ export function argumentsOf(call: Call, { positional, named = [], example }: Sig
     }
     if (name === undefined)
       fail("bad-argument", `${call.name}() does not take this argument without a name.`, value.span, like);
-    if (found.has(bare(name))) fail("duplicate", `"${bare(name)}" is given twice.`, label?.span, "Remove one.");
+    if (found.has(bare(name)))
+      fail("duplicate", `"${bare(name)}" is given twice.`, (label ?? value).span, "Remove one.");
     found.set(bare(name), value);
   }
-  const missing = [...positional, ...named].find((name) => !name.endsWith("?") && !found.has(name));
+  const missing = all.find((name) => !name.endsWith("?") && !found.has(name));
   if (missing !== undefined) fail("bad-argument", `${call.name}() needs its "${missing}".`, call.span, like);
   return found;
+}
+
+/** For a signature whose arguments are all required, and in its order however they were written. */
+export function positionalsOf(call: Call, signature: Signature): Expression[] {
+  const found = argumentsOf(call, signature);
+  return signature.positional.map((name) => found.required(name));
 }
 
 /** A bare word or a quoted string. */

@@ -4,12 +4,12 @@ import { compare, fromDecimal, toNumber } from "../../units/rational.js";
 import type { Distribution } from "../curves/curve.js";
 import { standardDraw } from "../curves/draws.js";
 import type { Call } from "../syntax.js";
-import { argumentsOf } from "./arguments.js";
+import { positionalsOf } from "./arguments.js";
 import type { Evaluator, Kind, Site } from "./evaluator.js";
 import { FUNCTIONS, isFunction } from "./functions.js";
 import { exact } from "./literals.js";
 import { Shapes } from "./shapes.js";
-import { combine, type Value } from "./values.js";
+import { combine, combineAll, type Value } from "./values.js";
 
 function extreme(evaluator: Evaluator, call: Call, operator: "min" | "max", kind: Kind, site: Site): Value {
   if (call.args.length === 0 || call.args.some(({ label }) => label !== undefined)) {
@@ -20,14 +20,13 @@ function extreme(evaluator: Evaluator, call: Call, operator: "min" | "max", kind
       `Write it like this: ${FUNCTIONS[operator].example}`,
     );
   }
-  return call.args
-    .map(({ value }) => evaluator.part(value, kind, site))
-    .reduce((a, b) => combine(operator, a, b, call.span));
+  const values = call.args.map(({ value }) => evaluator.part(value, kind, site));
+  return combineAll(operator, values, call.span);
 }
 
 /** Every distribution is a standard draw, stretched and moved, so its arguments may be any value. */
 function drawn(evaluator: Evaluator, call: Call, distribution: Distribution, kind: Kind, site: Site): Value {
-  const [first, second] = [...argumentsOf(call, FUNCTIONS[distribution]).values()];
+  const [first, second] = positionalsOf(call, FUNCTIONS[distribution]);
   const a = evaluator.part(first, kind, site);
   const b = evaluator.part(second, distribution === "lognormal" ? "amount" : kind, site);
   const width = distribution === "uniform" ? combine("-", b, a, call.span) : b;
@@ -54,9 +53,7 @@ export function evaluateCall(evaluator: Evaluator, call: Call, kind: Kind, site:
   if (name === "min" || name === "max") return extreme(evaluator, call, name, kind, site);
   if (name === "uniform" || name === "normal" || name === "lognormal") return drawn(evaluator, call, name, kind, site);
   if (name === "clamp") {
-    const [x, low, high] = [...argumentsOf(call, FUNCTIONS.clamp).values()].map((value) =>
-      evaluator.part(value, kind, site),
-    );
+    const [x, low, high] = positionalsOf(call, FUNCTIONS.clamp).map((value) => evaluator.part(value, kind, site));
     if (low.type === "exact" && high.type === "exact" && compare(low.value, high.value) > 0) {
       fail(
         "bad-value",

@@ -2,6 +2,7 @@ import { fail } from "../../diagnostics/diagnostic.js";
 import { checkLimit } from "../../diagnostics/limits.js";
 import type { Binary, Expression } from "../syntax.js";
 import type { Definition } from "./definitions.js";
+import { checkDepth } from "./depth.js";
 import type { Kind } from "./evaluator.js";
 import { type Dimension, dimensionOfLiteral } from "./literals.js";
 
@@ -20,6 +21,7 @@ function ofSum(dimensions: readonly Dimension[]): Dimension {
 export class Dimensions {
   private readonly known = new Map<Expression | string, Dimension>();
   private depth = 0;
+  private levels = 0;
 
   constructor(private readonly definitions: ReadonlyMap<string, Definition>) {}
 
@@ -52,7 +54,12 @@ export class Dimensions {
     if (dimension !== undefined) return dimension;
     // A cycle ends here, and the evaluator reports it.
     this.known.set(key, "amount");
-    dimension = this.infer(expression);
+    try {
+      checkDepth(++this.levels, expression.span);
+      dimension = this.infer(expression);
+    } finally {
+      this.levels--;
+    }
     this.known.set(key, dimension);
     return dimension;
   }

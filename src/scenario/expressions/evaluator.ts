@@ -9,6 +9,7 @@ import type { Scenario } from "../scenario.js";
 import type { Binary, Expression, Word } from "../syntax.js";
 import { evaluateCall } from "./calls.js";
 import type { Definition } from "./definitions.js";
+import { checkDepth } from "./depth.js";
 import { Dimensions } from "./dimensions.js";
 import { amountLiteral, type Constant, epochMsOf, exact, timeLiteral } from "./literals.js";
 import { combine, inRange, type Value } from "./values.js";
@@ -29,7 +30,9 @@ export interface Site {
 interface Evaluated {
   readonly kind: Kind;
   readonly value: Value;
+  /** Its size and depth, if it stays a curve. */
   readonly terms: number;
+  readonly height: number;
   readonly isDrawn: boolean;
 }
 
@@ -52,6 +55,8 @@ export class Evaluator {
   private readonly evaluated = new Map<string, Evaluated>();
   private readonly open: string[] = [];
   private terms = 0;
+  private depth = 0;
+  private deepest = 0;
 
   constructor(
     readonly scenario: Scenario,
@@ -67,8 +72,22 @@ export class Evaluator {
   }
 
   part(expression: Expression, kind: Kind, site: Site): Value {
+    checkLimit("terms", ++this.terms / (2 * EXPANSION), expression.span, "Its params and curves count too.");
+    try {
+      this.reach(++this.depth, expression.span);
+      return this.valueOf(expression, kind, site);
+    } finally {
+      this.depth--;
+    }
+  }
+
+  private reach(depth: number, span: Span): void {
+    checkDepth(depth, span);
+    this.deepest = Math.max(this.deepest, depth);
+  }
+
+  private valueOf(expression: Expression, kind: Kind, site: Site): Value {
     const { span } = expression;
-    checkLimit("terms", ++this.terms / (2 * EXPANSION), span, "Its params and curves count too.");
     switch (expression.type) {
       case "number":
         return inRange(kind === "time" ? timeLiteral(expression) : amountLiteral(expression), span);
@@ -102,6 +121,11 @@ export class Evaluator {
   isTime(expression: Expression): boolean {
     const used = expression.type === "name" ? this.evaluated.get(expression.text)?.kind : undefined;
     return (used ?? this.dimensions.of(expression)) === "time";
+  }
+
+  /** It cannot be read as a time, as `5m` can. */
+  isAmount(expression: Expression): boolean {
+    return this.dimensions.of(expression) === "amount";
   }
 
   keyFor(site: Site, span: Span): RandomKey {
@@ -162,15 +186,16 @@ export class Evaluator {
       fail("wrong-kind", `"${text}" is used both as a time and as an amount.`, span, "Declare one param for each.");
     }
     this.terms += known.terms;
+    this.reach(this.depth + known.height, span);
     if (known.isDrawn) this.chances++;
     return known;
   }
 
   private evaluateDefinition({ name, kind: role, value: expression }: Definition, kind: Kind, span: Span): Evaluated {
-    if (this.open.includes(name.text))
-      fail("cycle", `"${name.text}" is defined in terms of itself: ${[...this.open, name.text].join(" → ")}.`, span);
+    if (this.open.includes(name.text)) this.refuseCycle(this.open.slice(this.open.indexOf(name.text)));
     checkLimit("nesting", this.open.length + 1, span);
-    const [termsBefore, chancesBefore] = [this.terms, this.chances];
+    const [termsBefore, chancesBefore, deepestBefore] = [this.terms, this.chances, this.deepest];
+    this.deepest = this.depth;
     this.open.push(name.text);
     try {
       const value = this.part(expression, kind, siteOf(`${role} ${name.text}`));
@@ -182,13 +207,22 @@ export class Evaluator {
           `Write: curve ${name.text} = …`,
         );
       }
-      const terms = value.type === "exact" ? 0 : this.terms - termsBefore;
-      const evaluated = { kind, value, terms, isDrawn: this.chances > chancesBefore };
+      const [terms, height] = value.type === "exact" ? [0, 0] : [this.terms - termsBefore, this.deepest - this.depth];
+      const evaluated = { kind, value, terms, height, isDrawn: this.chances > chancesBefore };
       this.evaluated.set(name.text, evaluated);
       return evaluated;
     } finally {
       this.open.pop();
+      this.deepest = Math.max(this.deepest, deepestBefore);
     }
+  }
+
+  /** The same words and place from wherever the circle is entered, so that it is reported once. */
+  private refuseCycle(circle: readonly string[]): never {
+    const start = circle.indexOf(circle.toSorted()[0]);
+    const path = [...circle.slice(start), ...circle.slice(0, start + 1)];
+    const message = `"${path[0]}" is defined in terms of itself: ${path.join(" → ")}.`;
+    return fail("cycle", message, this.definitions.get(path[0])?.name.span, "Give one of them a value of its own.");
   }
 
   private refuseUnknown(text: string, span: Span): never {

@@ -38,6 +38,7 @@ function refuseNumber({ text, span }: Word): never {
   if (prefix)
     suggestion = `Write ${digits}${prefix}i for powers of 1024, or ${digits}${prefix === "K" ? "k" : prefix} for powers of 1000.`;
   else if (timeUnit) suggestion = `Write ${digits}${timeUnit}.`;
+  else if (/^w(?:eeks?)?$/i.test(suffix)) suggestion = `Write ${Number(digits) * 7}d.`;
   return fail("bad-number", `"${text.slice(0, 40)}" is not a number that Kubernetes knows.`, span, suggestion);
 }
 

@@ -10,7 +10,7 @@ import { Arguments, argumentsOf, choiceOf } from "./arguments.js";
 import type { Evaluator, Site } from "./evaluator.js";
 import { FUNCTIONS, type FunctionName } from "./functions.js";
 import { exact } from "./literals.js";
-import { combine, curveOf, type Value } from "./values.js";
+import { combine, combineAll, curveOf, type Value } from "./values.js";
 
 const ZERO = exact(rational(0n));
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
@@ -136,6 +136,8 @@ export class Shapes {
     const peak = this.args.get("peak");
     if (peak === undefined) return { peakMs: periodMs / 2, shifts: [] };
     const parts = peak.type === "string" ? TIME_OF_DAY.exec(peak.text) : null;
+    if (parts === null && peak.type === "string" && !/^\d{4}-/.test(peak.text))
+      fail("bad-value", `"${peak.text}" is not a time of day.`, peak.span, 'Write it as "13:00".');
     if (parts === null)
       return { peakMs: toNumber(this.evaluator.fixed(this.time("peak"), peak.span).value), shifts: [] };
     const timeOfDayMs = Number(parts[1]) * HOUR_MS + Number(parts[2]) * MINUTE_MS + Number(parts[3] ?? 0) * SECOND_MS;
@@ -185,12 +187,10 @@ export class Shapes {
       timesMs.length === times.length
         ? { type: "points", clock, timesMs, values: heights, holds }
         : { type: "drawnPoints", clock, times: times.map(curveOf), values: heights, holds };
-    return values.reduce<Curve>(
-      (sum, value, index) => {
-        if (value.type === "exact") return sum;
-        return combineCurves("+", sum, combineCurves("*", value, through(values.map((_, at) => Number(at === index)))));
-      },
-      through(values.map((value) => (value.type === "exact" ? toNumber(value.value) : 0))),
+    const scaled = values.flatMap((value, index) =>
+      value.type === "exact" ? [] : combineCurves("*", value, through(values.map((_, at) => Number(at === index)))),
     );
+    const fixed = through(values.map((value) => (value.type === "exact" ? toNumber(value.value) : 0)));
+    return curveOf(combineAll("+", [fixed, ...scaled], this.call.span));
   }
 }

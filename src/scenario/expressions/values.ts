@@ -29,6 +29,14 @@ export function inRange(constant: Constant, span: Span): Constant {
   );
 }
 
+/** Halves the list, so that a long one gives a shallow curve. */
+export function combineAll(operator: "+" | "min" | "max", values: readonly Value[], span: Span): Value {
+  if (values.length === 1) return values[0];
+  const middle = (values.length + 1) >> 1;
+  const [a, b] = [values.slice(0, middle), values.slice(middle)].map((half) => combineAll(operator, half, span));
+  return combine(operator, a, b, span);
+}
+
 export function curveOf(value: Value): Curve {
   return value.type === "exact" ? constantCurve(toNumber(value.value)) : value;
 }

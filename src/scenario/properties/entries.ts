@@ -60,6 +60,8 @@ export class Entries {
     const seen = new Set<string>();
     for (const { key, isBelow, value } of this.entries) {
       this.reading.report.attempt(() => {
+        if (key === undefined && value.type === "number" && seen.size > 0)
+          fail("bad-value", "This value has no key.", value.span, "A comma separates keys. For a fraction, write 1.5.");
         if (key === undefined) this.refuseShape("takes keys with values", value.span);
         if (isBelow && !this.example.includes("<")) this.refuseShape('joins key and value with "="', key.span);
         if (typeof keys === "function") keys(key);

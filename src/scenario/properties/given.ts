@@ -110,7 +110,10 @@ export class Given {
 
   /** `isUsage` is for a container's own curves, which know `load` and count time from its start. */
   curve(isUsage: boolean = false): Curve {
-    const curve = curveOf(this.value("amount", isUsage));
+    const value = this.value("amount", isUsage);
+    if (value.type === "exact" && value.isPercent && this.name !== "scale")
+      this.refuse("must be an amount, not a percentage", `Multiply: 80% * ${isUsage ? "request" : "1Gi"}`);
+    const curve = curveOf(value);
     checkTraces(curve, this.reading.evaluator.durationMs);
     return curve;
   }

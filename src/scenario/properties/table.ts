@@ -12,6 +12,8 @@ export interface PropertyRow<Draft> {
   readonly help: string;
   /** Its values are text as written, so that `1.10` is not a number. */
   readonly isText?: boolean;
+  /** For a property that only some kinds of workload have. */
+  readonly kinds?: readonly string[];
   readonly apply: (entries: Entries, draft: Draft) => Partial<Draft>;
 }
 

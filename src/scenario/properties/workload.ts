@@ -43,7 +43,7 @@ function only(kinds: readonly WorkloadKind[], row: Row): Row {
       `Only a ${owners} has.`,
     );
   };
-  return { ...row, help: `${row.help} (${kinds.join(", ")})`, apply };
+  return { ...row, help: `${row.help} (${kinds.join(", ")})`, kinds, apply };
 }
 
 function ofJob(row: Omit<Row, "apply">, change: (given: Given) => Partial<JobSettings>): Row {

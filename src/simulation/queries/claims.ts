@@ -3,6 +3,7 @@ import type { QueryName, ValueKind } from "../../scenario/expectations/queries.j
 import { operate } from "../../scenario/formulas/combination.js";
 import type { Comparison } from "../../scenario/syntax.js";
 import { formatDuration } from "../../units/duration.js";
+import { tidy } from "../costs.js";
 import type { World } from "../world.js";
 import { EVENT_PROBES } from "./event-probes.js";
 import { INTEGRAL_PROBES } from "./integral-probes.js";
@@ -26,13 +27,19 @@ function compareLists(operator: Comparison, a: readonly Entry[], b: readonly Ent
   return (a.length === b.length && a.every((entry, index) => isSame(entry, b[index]))) === (operator === "==");
 }
 
+/** Fractions that differ only in floating point's last digits are equal. */
+function withoutDust(value: number): number {
+  return Number.isInteger(value) ? value : tidy(value);
+}
+
 /** Nothing is true of what does not exist. A cgroup file is a number where it meets one. */
 function compare(operator: Comparison, a: Value, b: Value): boolean {
   if (a === undefined || b === undefined) return false;
   if (typeof a === "object" && typeof b === "object") return compareLists(operator, a, b);
   if (operator === "contains") return String(a).includes(String(b));
-  if (typeof a === typeof b && (operator === "==" || operator === "!=")) return (a === b) === (operator === "==");
-  const [x, y] = [a, b].map((value) => (value === "max" ? Infinity : Number(value)));
+  if (typeof a !== "number" && typeof a === typeof b && (operator === "==" || operator === "!="))
+    return (a === b) === (operator === "==");
+  const [x, y] = [a, b].map((value) => (value === "max" ? Infinity : withoutDust(Number(value))));
   return { "==": x === y, "!=": x !== y, "<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y }[operator];
 }
 
