@@ -203,7 +203,7 @@ export class Books {
       if (own === pod.sharers) continue;
       this.change(pod, () => {
         pod.sharers = own;
-        for (const series of collect(pod, "resident")) pod.node.remember(series, this.cluster.queue.nowMs);
+        for (const series of collect(pod, "resident")) pod.node.succeed(series, series, this.cluster.queue.nowMs);
         for (const series of seriesOf(pod)) series.sharers = own;
       });
     }

@@ -75,6 +75,7 @@ export class BoundedForecast implements Forecast {
   }
 
   safeUntil(sum: readonly Series[], limit: number, fromMs: number): number {
+    if (sum.length === 0) return limit < 0 ? fromMs : Infinity;
     const known = this.knownOf(sum);
     const search = (windowMs: number, lengthMs: number): number => {
       const endMs = windowMs + lengthMs;
@@ -83,9 +84,10 @@ export class BoundedForecast implements Forecast {
         const earlierMs = search(windowMs, lengthMs / 2);
         return earlierMs < Infinity ? earlierMs : search(windowMs + lengthMs / 2, lengthMs / 2);
       }
-      const startMs = Math.max(windowMs, fromMs);
-      if (known !== undefined && this.crestOf(sum, startMs, endMs, known) <= limit + ALLOWANCE) return endMs;
-      return this.firstOver(sum, limit + ALLOWANCE, startMs, endMs);
+      // A block is computed only once it has begun, since things may change before then.
+      if (windowMs > fromMs) return windowMs;
+      if (known !== undefined && this.crestOf(sum, fromMs, endMs, known) <= limit + ALLOWANCE) return endMs;
+      return this.firstOver(sum, limit + ALLOWANCE, fromMs, endMs);
     };
     return search(this.rootMs, this.rootLengthMs);
   }
@@ -100,7 +102,7 @@ export class BoundedForecast implements Forecast {
     return known.crest;
   }
 
-  /** It stops at the block's end even without a crossing, since things may have changed by then. */
+  /** Without a crossing, the block's end. */
   private firstOver(sum: readonly Series[], limit: number, fromMs: number, toMs: number): number {
     let foundMs = toMs;
     this.walk(sum, fromMs, toMs, limit, (startMs, endMs, first, last) => {

@@ -64,8 +64,8 @@ export class NodeLedger {
   safeUntilMs = -Infinity;
   /** Its containers may hold one another back, so only the whole cgroup tree can say what CPU each gets. */
   isContended = false;
-  /** What series changed at this instant had held a millisecond earlier. */
-  private before = new Map<Series, number>();
+  /** For each series changed at this instant, what it was until then. */
+  private before = new Map<Series, Series>();
   private beforeMs = Number.NaN;
   private podSums: Sums = {};
   private nodeSums: Sums = {};
@@ -82,22 +82,20 @@ export class NodeLedger {
     this.nodeSums = {};
   }
 
-  /** Call it before changing a series, so that the change is a climb from where it stood. */
-  remember(series: Series, nowMs: number): void {
-    if (this.beforeMs !== nowMs) [this.before, this.beforeMs] = [new Map(), nowMs];
-    if (!this.before.has(series)) this.before.set(series, this.valueBefore(series, nowMs));
-  }
-
-  /** For a series that takes over from another, or from nothing. */
+  /** A series that takes over from another, or from itself before a change, climbs from where that one stood. */
   succeed(series: Series, earlier: Series | undefined, nowMs: number): void {
     if (earlier === undefined) return;
-    this.remember(earlier, nowMs);
-    this.before.set(series, this.valueBefore(earlier, nowMs));
+    if (this.beforeMs !== nowMs) {
+      this.before = new Map();
+      this.beforeMs = nowMs;
+    }
+    const first = this.before.get(earlier) ?? (earlier === series ? series.withFormula(series.formula) : earlier);
+    this.before.set(series, first);
   }
 
   valueBefore(series: Series, nowMs: number): number {
-    const known = this.beforeMs === nowMs ? this.before.get(series) : undefined;
-    return known ?? (series.originMs >= nowMs ? 0 : series.valueAt(nowMs - 1));
+    const earlier = (this.beforeMs === nowMs && this.before.get(series)) || series;
+    return earlier.originMs >= nowMs ? 0 : earlier.valueAt(nowMs - 1);
   }
 
   /** The series that add up to the node's use of a resource. `resident` is the memory that cannot be reclaimed. */

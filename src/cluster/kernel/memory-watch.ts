@@ -32,27 +32,41 @@ export class MemoryWatch {
 
   private look(node: NodeLedger): void {
     const { nowMs } = this.cluster.queue;
-    const suspects = (): PodLedger[] => [...node.pods].filter(({ safeUntilMs }) => safeUntilMs <= nowMs);
-    const hasMemoryQos = node.node.config.memoryThrottlingFactor !== undefined;
-    if (hasMemoryQos) for (const pod of suspects()) for (const container of pod.containers) this.throttle(container);
-    this.killer.settle(node, suspects());
-    if (node.safeUntilMs <= nowMs) node.safeUntilMs = this.safeUntil(scopesOfNode(node));
-    let nextMs = node.safeUntilMs;
-    for (const pod of node.pods) {
-      if (pod.safeUntilMs <= nowMs)
-        pod.safeUntilMs = Math.min(
-          this.safeUntil(scopesOfPod(pod)),
-          hasMemoryQos ? this.unthrottledUntil(pod) : Infinity,
-        );
-      nextMs = Math.min(nextMs, pod.safeUntilMs);
+    if (node.node.config.memoryThrottlingFactor !== undefined) {
+      for (const pod of this.suspectsOn(node)) for (const container of pod.containers) this.throttle(container);
+    }
+    let nextMs = this.foresee(node, nowMs);
+    if (nextMs <= nowMs) {
+      this.killer.settle(node, this.suspectsOn(node));
+      nextMs = this.foresee(node, nowMs + 1);
     }
     this.timers.get(node)?.set(nextMs);
   }
 
-  private safeUntil(scopes: readonly Scope[]): number {
+  private suspectsOn(node: NodeLedger): PodLedger[] {
+    return [...node.pods].filter(({ safeUntilMs }) => safeUntilMs <= this.cluster.queue.nowMs);
+  }
+
+  /** Renews the forecasts that have run out, and gives the first time at which any limit on the node may be crossed. */
+  private foresee(node: NodeLedger, fromMs: number): number {
+    const { nowMs } = this.cluster.queue;
+    const hasMemoryQos = node.node.config.memoryThrottlingFactor !== undefined;
+    if (node.safeUntilMs <= nowMs) node.safeUntilMs = this.safeUntil(scopesOfNode(node), fromMs);
+    let nextMs = node.safeUntilMs;
+    for (const pod of node.pods) {
+      if (pod.safeUntilMs <= nowMs) {
+        pod.safeUntilMs = this.safeUntil(scopesOfPod(pod), fromMs);
+        if (hasMemoryQos) pod.safeUntilMs = Math.min(pod.safeUntilMs, this.unthrottledUntil(pod));
+      }
+      nextMs = Math.min(nextMs, pod.safeUntilMs);
+    }
+    return nextMs;
+  }
+
+  private safeUntil(scopes: readonly Scope[], fromMs: number): number {
     let untilMs = Infinity;
     for (const { sum, limitBytes } of scopes)
-      untilMs = Math.min(untilMs, this.forecast.safeUntil(sum, limitBytes, this.cluster.queue.nowMs + 1));
+      untilMs = Math.min(untilMs, this.forecast.safeUntil(sum, limitBytes, fromMs));
     return untilMs;
   }
 

@@ -79,7 +79,10 @@ export class OomKiller {
       const scope = climb.toFirstFull([...suspects.flatMap(scopesOfPod), ...scopesOfNode(node)]);
       if (scope === undefined) return;
       this.peaks.noteSizes(node, (sum) => climb.sizeOf(sum));
-      const ranked = scope.candidates.map((ledger) => this.score(ledger, scope, climb)).sort(higherScoreFirst);
+      const ranked = scope
+        .containers()
+        .map((ledger) => this.score(ledger, scope, climb))
+        .sort(higherScoreFirst);
       if (scope.name !== "container") this.publish(node, scope, ranked);
       this.kill(ranked[0].ledger, scope);
     }

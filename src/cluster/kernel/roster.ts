@@ -11,7 +11,8 @@ interface Member {
 
 /** Enough for the containers of a few pods, without comparing every replica with every other. */
 const RECENT_KINDS = 8;
-const demands = new Strip();
+/** Whoever adds to it leaves it cleared. */
+const demands = new Strip(true);
 const demanded = new Float64Array(BLOCK_TICKS);
 const granted = new Float64Array(BLOCK_TICKS);
 
@@ -68,27 +69,45 @@ export class Roster {
   }
 
   private fill(ticks: Ticks): void {
-    const { losses, totals } = this;
-    losses.fill(0);
-    totals.fill(0);
+    this.losses.fill(0);
+    this.totals.fill(0);
     for (const { isReady, members } of this.pods) {
-      for (let index = 0; index < members.length; index++) addMember(members[index], ticks, index === 0);
-      for (let index = 0; members.length > 0 && index < ticks.count; index++) {
-        totals[index] += granted[index];
-        if (isReady && granted[index] < demanded[index]) losses[index] += 1 - granted[index] / demanded[index];
-      }
+      if (members.length === 1) this.addLone(members[0], isReady, ticks);
+      else this.addPod(members, isReady, ticks);
     }
   }
-}
 
-/** It leaves `demands` cleared, as it found it. */
-function addMember({ cpu, capMillis }: Member, ticks: Ticks, isFirst: boolean): void {
-  const { firsts, lasts } = demands;
-  cpu.addTo(demands, ticks);
-  for (let index = 0; index < ticks.count; index++) {
-    const demand = whole(firsts[index] * 1000);
-    firsts[index] = lasts[index] = 0;
-    demanded[index] = (isFirst ? 0 : demanded[index]) + demand;
-    granted[index] = (isFirst ? 0 : granted[index]) + Math.min(demand, capMillis);
+  private addPod(members: readonly Member[], isReady: boolean, ticks: Ticks): void {
+    demanded.fill(0);
+    granted.fill(0);
+    for (const { cpu, capMillis } of members) {
+      cpu.addTo(demands, ticks);
+      for (let index = 0; index < ticks.count; index++) {
+        const demand = whole(demands.firsts[index] * 1000);
+        demands.firsts[index] = 0;
+        demanded[index] += demand;
+        granted[index] += Math.min(demand, capMillis);
+      }
+    }
+    for (let index = 0; index < ticks.count; index++) {
+      this.totals[index] += granted[index];
+      if (isReady && granted[index] < demanded[index]) this.losses[index] += 1 - granted[index] / demanded[index];
+    }
+  }
+
+  /** The same for a pod of one container, in one pass. */
+  private addLone({ cpu, capMillis }: Member, isReady: boolean, ticks: Ticks): void {
+    const { losses, totals } = this;
+    const { firsts } = demands;
+    cpu.addTo(demands, ticks);
+    for (let index = 0, { count } = ticks; index < count; index++) {
+      const demand = whole(firsts[index] * 1000);
+      firsts[index] = 0;
+      if (demand <= capMillis) totals[index] += demand;
+      else {
+        totals[index] += capMillis;
+        if (isReady) losses[index] += 1 - capMillis / demand;
+      }
+    }
   }
 }

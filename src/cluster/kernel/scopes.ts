@@ -10,7 +10,8 @@ export interface Scope {
   readonly limitBytes: number;
   /** What a point of oom_score_adj is a thousandth of. */
   readonly totalBytes: number;
-  readonly candidates: readonly ContainerLedger[];
+  /** The candidates: its running containers. */
+  readonly containers: () => readonly ContainerLedger[];
 }
 
 function running(containers: readonly ContainerLedger[]): ContainerLedger[] {
@@ -31,35 +32,44 @@ export function scopesOfPod(pod: PodLedger): Scope[] {
         sum: chargedTo(candidate),
         limitBytes,
         totalBytes: limitBytes,
-        candidates: [candidate],
+        containers: () => [candidate],
       });
   }
   const limitBytes = pod.cgroup.memoryMaxBytes;
   const canFill = limitBytes < containersBytes || (limitBytes < Infinity && pod.volumes.length > 0);
   if (canFill && candidates.length > 0)
-    scopes.push({ name: "pod", sum: collect(pod, "memory"), limitBytes, totalBytes: limitBytes, candidates });
+    scopes.push({
+      name: "pod",
+      sum: collect(pod, "memory"),
+      limitBytes,
+      totalBytes: limitBytes,
+      containers: () => candidates,
+    });
   return scopes;
+}
+
+function hasRunning({ pods }: NodeLedger): boolean {
+  for (const { containers } of pods) if (containers.some(({ series }) => series !== undefined)) return true;
+  return false;
 }
 
 /** With nothing reserved the machine always fills before `kubepods` does. */
 export function scopesOfNode(ledger: NodeLedger): Scope[] {
   const { capacity, config, spec } = ledger.node;
-  const candidates: ContainerLedger[] = [];
-  for (const pod of ledger.pods)
-    for (const each of pod.containers) if (each.series !== undefined) candidates.push(each);
-  if (candidates.length === 0) return [];
+  if (!hasRunning(ledger)) return [];
+  const containers = (): ContainerLedger[] => [...ledger.pods].flatMap((pod) => running(pod.containers));
   const limitBytes = capacity[MEMORY] - spec.kernelReserveBytes;
   const machine: Scope = {
     name: "node",
     sum: ledger.sum("resident", false),
     limitBytes,
     totalBytes: capacity[MEMORY],
-    candidates,
+    containers,
   };
   if (config.podsMemoryBytes >= limitBytes) return [machine];
   const podsBytes = pageFloor(config.podsMemoryBytes);
   return [
-    { name: "kubepods", sum: ledger.sum("resident", true), limitBytes: podsBytes, totalBytes: podsBytes, candidates },
+    { name: "kubepods", sum: ledger.sum("resident", true), limitBytes: podsBytes, totalBytes: podsBytes, containers },
     machine,
   ];
 }

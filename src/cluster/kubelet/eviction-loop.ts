@@ -59,7 +59,8 @@ export class EvictionLoop {
     const { nowMs } = this.tools.cluster.queue;
     const met = this.node.config.thresholds.filter((threshold) => {
       const reclaim = this.acting.includes(threshold) ? threshold.minimumReclaim : 0;
-      return this.available(threshold) < threshold.amount + reclaim;
+      const isQuiet = reclaim === 0 && !this.firstSeenMs.has(threshold) && this.quietUntil(threshold, nowMs) > nowMs;
+      return !isQuiet && this.available(threshold) < threshold.amount + reclaim;
     });
     this.firstSeenMs = new Map(met.map((threshold) => [threshold, this.firstSeenMs.get(threshold) ?? nowMs]));
     this.acting = met.filter((threshold) => nowMs - (this.firstSeenMs.get(threshold) ?? nowMs) >= threshold.graceMs);
@@ -72,6 +73,13 @@ export class EvictionLoop {
   private available({ signal, capacity }: Threshold): number {
     const { resource, isPodsOnly } = SIGNALS[signal];
     return Math.max(0, capacity - this.tools.usage.nodeUsage(this.node, resource, isPodsOnly));
+  }
+
+  /** With nothing reserved, the pods cannot meet their own threshold before the node meets its one. */
+  private quietUntil({ signal, capacity, amount }: Threshold, fromMs: number): number {
+    const { resource, isPodsOnly } = SIGNALS[signal];
+    const isOwnSum = isPodsOnly && capacity < this.node.capacity[MEMORY];
+    return this.tools.usage.nodeQuietUntil(this.node, resource, isOwnSum, capacity - amount, fromMs);
   }
 
   /** A soft threshold sets its condition at once, grace period or not. */
@@ -151,15 +159,8 @@ export class EvictionLoop {
     let quietUntilMs = Infinity;
     for (const metMs of this.lastMetMs.values())
       quietUntilMs = Math.min(quietUntilMs, metMs + node.config.pressureTransitionMs);
-    for (const { signal, capacity, amount } of node.config.thresholds) {
-      const { resource, isPodsOnly } = SIGNALS[signal];
-      // With nothing reserved, the pods cannot meet their threshold before the node meets its own.
-      if (isPodsOnly && capacity === node.capacity[MEMORY]) continue;
-      quietUntilMs = Math.min(
-        quietUntilMs,
-        usage.nodeQuietUntil(node, resource, isPodsOnly, capacity - amount, nextTickMs),
-      );
-    }
+    for (const threshold of node.config.thresholds)
+      quietUntilMs = Math.min(quietUntilMs, this.quietUntil(threshold, nextTickMs));
     for (const pod of usage.podsUsingDisk(node)) {
       quietUntilMs = Math.min(
         quietUntilMs,

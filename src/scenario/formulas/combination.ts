@@ -1,5 +1,6 @@
 import type { Operator } from "../curves/curve.js";
 import { Formula, Needs, type Range, Shape, Strip, type Subject, type Ticks } from "./formula.js";
+import { Constant } from "./leaves.js";
 
 /** Dividing by zero gives 0, so that `1Gi / load` means something for a replica that is not ready. */
 export function operate(operator: Operator, a: number, b: number): number {
@@ -14,6 +15,16 @@ function operateOnEach(operator: Operator, into: Float64Array, other: Float64Arr
   if (operator === "*") for (let index = 0; index < count; index++) into[index] *= other[index];
   else if (operator === "+") for (let index = 0; index < count; index++) into[index] += other[index];
   else for (let index = 0; index < count; index++) into[index] = operate(operator, into[index], other[index]);
+}
+
+/** Multiplying by 1 and adding 0 are exact, so one loop serves both operators. */
+function adjust({ firsts, lasts }: Strip, count: number, operator: "+" | "*", value: number): void {
+  const factor = operator === "*" ? value : 1;
+  const term = operator === "+" ? value : 0;
+  for (let index = 0; index < count; index++) {
+    firsts[index] = firsts[index] * factor + term;
+    lasts[index] = lasts[index] * factor + term;
+  }
 }
 
 /** Sums and multiples of lines are still lines; whatever else bends between corners. */
@@ -64,6 +75,17 @@ export class Combination extends Formula {
   }
 
   override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
+    const { operator, left, right } = this;
+    if (left instanceof Constant && (operator === "+" || operator === "*")) {
+      right.fill(strip, ticks, subject);
+      adjust(strip, ticks.count, operator, left.value);
+      return;
+    }
+    if (right instanceof Constant && (operator === "+" || operator === "*")) {
+      left.fill(strip, ticks, subject);
+      adjust(strip, ticks.count, operator, right.value);
+      return;
+    }
     this.scratch ??= new Strip();
     this.left.fill(strip, ticks, subject);
     this.right.fill(this.scratch, ticks, subject);
@@ -94,9 +116,11 @@ export class PerReplica extends Formula {
 
   override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
     this.total.fill(strip, ticks, subject);
-    for (let index = 0; index < ticks.count; index++) {
-      strip.firsts[index] /= subject.sharers;
-      strip.lasts[index] /= subject.sharers;
+    const { firsts, lasts } = strip;
+    const { sharers } = subject;
+    for (let index = 0, { count } = ticks; index < count; index++) {
+      firsts[index] /= sharers;
+      lasts[index] /= sharers;
     }
   }
 }

@@ -46,6 +46,9 @@ export class Strip {
   readonly firsts = new Float64Array(BLOCK_TICKS);
   readonly lasts = new Float64Array(BLOCK_TICKS);
 
+  /** Its owner holds each value through its tick, so `addTo` need not keep `lasts`. */
+  constructor(readonly isHeld: boolean = false) {}
+
   clear(): this {
     this.firsts.fill(0);
     this.lasts.fill(0);
@@ -54,6 +57,10 @@ export class Strip {
 }
 
 const addend = new Strip();
+
+function addUsable(sums: Float64Array, values: Float64Array, count: number, scale: number): void {
+  for (let index = 0; index < count; index++) sums[index] += usable(values[index]) * scale;
+}
 
 /**
  * A curve made ready to evaluate. Times are whole milliseconds: `timeMs` on the scenario's clock and `ageMs` on the
@@ -83,11 +90,9 @@ export abstract class Formula {
   }
 
   /** Adds those values to the strip, made usable and scaled. */
-  addTo({ firsts, lasts }: Strip, ticks: Ticks, subject: Subject, scale: number): void {
+  addTo({ firsts, lasts, isHeld }: Strip, ticks: Ticks, subject: Subject, scale: number): void {
     this.fill(addend, ticks, subject);
-    for (let index = 0; index < ticks.count; index++) {
-      firsts[index] += usable(addend.firsts[index]) * scale;
-      lasts[index] += usable(addend.lasts[index]) * scale;
-    }
+    addUsable(firsts, addend.firsts, ticks.count, scale);
+    if (!isHeld) addUsable(lasts, addend.lasts, ticks.count, scale);
   }
 }

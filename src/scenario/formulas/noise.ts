@@ -3,13 +3,11 @@ import type { NoiseCurve } from "../curves/curve.js";
 import { Needs, type Range, Shape, type Strip, type Subject, type Ticks } from "./formula.js";
 import { Leaf } from "./leaves.js";
 
-const FIELD = 1023;
-const MIDDLE = 1.5 * FIELD;
 /** Three ten-bit fields of the hash add up to a bell curve of this standard deviation, which ends at three of them. */
 const SPREAD = 512;
 
 export function factorOf(bits: number, step: number): number {
-  const factor = 1 + step * ((bits & FIELD) + ((bits >>> 10) & FIELD) + ((bits >>> 20) & FIELD) - MIDDLE);
+  const factor = 1 + step * ((bits & 1023) + ((bits >>> 10) & 1023) + ((bits >>> 20) & 1023) - 1.5 * 1023);
   if (factor > 0) return factor;
   return 0;
 }
@@ -48,8 +46,14 @@ export class Noise extends Leaf {
       super.fill(strip, ticks, subject);
       return;
     }
-    for (let index = 0; index < ticks.count; index++) {
-      strip.firsts[index] = strip.lasts[index] = this.at(ticks.firstMs + index * ticks.tickMs, false, subject);
+    const { firsts, lasts } = strip;
+    const { key, salt, everyMs } = this.curve;
+    const { firstMs, tickMs, count } = ticks;
+    const high = key ? key.high : subject.keyHigh;
+    const low = key ? key.low : subject.keyLow ^ salt;
+    for (let index = 0; index < count; index++) {
+      const interval = Math.floor((firstMs + index * tickMs) / everyMs);
+      firsts[index] = lasts[index] = factorOf(hash(high, low, interval), this.step);
     }
   }
 }

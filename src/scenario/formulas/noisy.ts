@@ -1,6 +1,6 @@
 import { hash } from "../../engine/chance.js";
 import { Combination } from "./combination.js";
-import { type Range, type Strip, type Subject, type Ticks, usable } from "./formula.js";
+import type { Range, Strip, Subject, Ticks } from "./formula.js";
 import { factorOf, type Noise } from "./noise.js";
 import type { Shared } from "./shared.js";
 
@@ -27,11 +27,12 @@ export class Noisy extends Combination {
   override addTo(strip: Strip, ticks: Ticks, subject: Subject, scale: number): void {
     const { firstMs, tickMs, count } = ticks;
     const { step, curve } = this.noise;
-    if (firstMs < 0 || curve.everyMs !== tickMs) {
+    const isPlain = firstMs >= 0 && curve.everyMs === tickMs && scale === 1;
+    const block = isPlain ? this.base.blockOf(ticks, subject) : undefined;
+    if (!block?.isTame) {
       super.addTo(strip, ticks, subject, scale);
       return;
     }
-    const block = this.base.blockOf(ticks, subject);
     const { firsts, lasts } = strip;
     const { firsts: baseFirsts, lasts: baseLasts } = block.strip;
     const offset = ((firstMs - block.firstMs) / tickMs) | 0;
@@ -39,9 +40,9 @@ export class Noisy extends Combination {
     const high = subject.keyHigh | 0;
     const low = subject.keyLow ^ curve.salt;
     for (let index = 0; index < count; index++) {
-      const factor = factorOf(hash(high, low, interval + index), step);
-      firsts[index] += usable(baseFirsts[offset + index] * factor) * scale;
-      lasts[index] += usable(baseLasts[offset + index] * factor) * scale;
+      const factor = factorOf(hash(high, low, (interval + index) | 0), step);
+      firsts[index] += baseFirsts[offset + index] * factor;
+      if (!strip.isHeld) lasts[index] += baseLasts[offset + index] * factor;
     }
   }
 }

@@ -110,7 +110,7 @@ export class Series implements Subject {
   private hold(fromMs: number): void {
     const ticks = ticksFrom(fromMs, this.nextCorner(fromMs), this.tickMs);
     if (ticks === undefined) return;
-    this.held ??= { fromMs: Number.NaN, toMs: Number.NaN, sharers: Number.NaN, strip: new Strip() };
+    this.held ??= { fromMs: Number.NaN, toMs: Number.NaN, sharers: Number.NaN, strip: new Strip(true) };
     this.held.fromMs = fromMs;
     this.held.toMs = fromMs + ticks.count * ticks.tickMs;
     this.held.sharers = this.sharers;

@@ -1,7 +1,7 @@
 import { BLOCK_TICKS, Formula, Needs, type Range, Strip, type Subject, type Ticks } from "./formula.js";
 
 const BLOCK_SLOTS = 64;
-const BOUND_SLOTS = 64;
+const BOUND_SLOT_BITS = 7;
 /** Time, length, sharers, low, high. */
 const BOUND_FIELDS = 5;
 
@@ -10,6 +10,8 @@ interface Block {
   slot: number;
   firstMs: number;
   sharers: number;
+  /** No value is negative or huge, so that multiples of them need no checks. */
+  isTame: boolean;
   readonly strip: Strip;
 }
 
@@ -18,9 +20,16 @@ const RING_BLOCKS = 16_384;
 const ring: Block[] = [];
 let taken = 0;
 
+function isTame({ firsts, lasts }: Strip): boolean {
+  for (let index = 0; index < firsts.length; index++) {
+    if (!(firsts[index] >= 0 && lasts[index] >= 0 && firsts[index] + lasts[index] < 1e15)) return false;
+  }
+  return true;
+}
+
 function takeBlock(owner: unknown, slot: number): Block {
   const index = taken++ % RING_BLOCKS;
-  ring[index] ??= { owner, slot, firstMs: Number.NaN, sharers: Number.NaN, strip: new Strip() };
+  ring[index] ??= { owner, slot, firstMs: Number.NaN, sharers: Number.NaN, isTame: false, strip: new Strip() };
   return Object.assign(ring[index], { owner, slot, firstMs: Number.NaN });
 }
 
@@ -66,12 +75,12 @@ export class Shared extends Formula {
     return this.cornerMs - timeMs;
   }
 
-  /** Windows are halves of halves, so a slot for each length and side holds those that all replicas ask for. */
+  /** Windows are halves of halves, so all replicas ask for the same few, and a window's middle tells it apart. */
   bounds(timeMs: number, _ageMs: number, lengthMs: number, subject: Subject, range: Range): void {
-    this.knownBounds ??= new Float64Array(BOUND_SLOTS * BOUND_FIELDS).fill(Number.NaN);
+    this.knownBounds ??= new Float64Array(BOUND_FIELDS << BOUND_SLOT_BITS).fill(Number.NaN);
     const known = this.knownBounds;
     const sharers = this.sharersOf(subject);
-    const at = ((Math.clz32(lengthMs / 1024) * 2 + ((timeMs / lengthMs) & 1)) & (BOUND_SLOTS - 1)) * BOUND_FIELDS;
+    const at = (Math.imul((timeMs + lengthMs / 2) / 64, 0x9e3779b1) >>> (32 - BOUND_SLOT_BITS)) * BOUND_FIELDS;
     if (known[at] === timeMs && known[at + 1] === lengthMs && known[at + 2] === sharers) {
       range.low = known[at + 3];
       range.high = known[at + 4];
@@ -100,6 +109,7 @@ export class Shared extends Formula {
     this.inner.fill(block.strip, { firstMs: blockMs, tickMs, count: BLOCK_TICKS }, subject);
     block.firstMs = blockMs;
     block.sharers = sharers;
+    block.isTame = isTame(block.strip);
     return block;
   }
 
@@ -110,9 +120,10 @@ export class Shared extends Formula {
     }
     const { firstMs, strip: known } = this.blockOf(ticks, subject);
     const offset = ((ticks.firstMs - firstMs) / ticks.tickMs) | 0;
-    for (let index = 0; index < ticks.count; index++) {
-      strip.firsts[index] = known.firsts[offset + index];
-      strip.lasts[index] = known.lasts[offset + index];
-    }
+    strip.firsts.set(known.firsts);
+    strip.lasts.set(known.lasts);
+    if (offset === 0) return;
+    strip.firsts.copyWithin(0, offset);
+    strip.lasts.copyWithin(0, offset);
   }
 }

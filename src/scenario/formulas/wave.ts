@@ -1,22 +1,22 @@
 import type { WaveCurve } from "../curves/curve.js";
-import { type Range, Shape } from "./formula.js";
+import { type Range, Shape, type Strip, type Subject, type Ticks } from "./formula.js";
 import { Leaf } from "./leaves.js";
 
-/** Taylor's series for the sine, highest power first. Unlike Math.sin it gives the same bits in every engine. */
-const SINE_TERMS = Float64Array.from({ length: 11 }, (_, index) => {
-  const order = 10 - index;
-  let factorial = 1;
-  for (let factor = 2; factor <= 2 * order + 1; factor++) factorial *= factor;
-  return (order % 2 === 0 ? 1 : -1) / factorial;
-});
-
-/** 1 at the start and end of a period, and 0 half way. */
+/**
+ * 1 at the start and end of a period, and 0 half way. This is Taylor's series for the sine, which unlike Math.sin
+ * gives the same bits in every engine. Its terms are grouped so that they need not wait for one another.
+ */
 function heightAt(turn: number): number {
-  const angle = 2 * Math.PI * (Math.abs(turn - 0.5) - 0.25);
-  const square = angle * angle;
-  let sum = 0;
-  for (let index = 0; index < SINE_TERMS.length; index++) sum = sum * square + SINE_TERMS[index];
-  return Math.min(1, Math.max(0, (1 + sum * angle) / 2));
+  const x = 2 * Math.PI * (Math.abs(turn - 0.5) - 0.25);
+  const x2 = x * x;
+  const x4 = x2 * x2;
+  const x8 = x4 * x4;
+  const low = 1 - x2 * (1 / 6) + x4 * (1 / 120 - x2 * (1 / 5040));
+  const middle = 1 / 362880 - x2 * (1 / 39916800) + x4 * (1 / 6227020800 - x2 * (1 / 1307674368000));
+  const high = 1 / 355687428096000 - x2 * (1 / 1.21645100408832e17) + x4 * (1 / 5.109094217170944e19);
+  const height = (1 + x * (low + x8 * (middle + x8 * high))) / 2;
+  if (height > 0 && height < 1) return height;
+  return height > 0 ? 1 : 0;
 }
 
 export class Wave extends Leaf {
@@ -40,6 +40,23 @@ export class Wave extends Leaf {
   protected at(clockMs: number, isBefore: boolean): number {
     const turns = this.turns(clockMs, isBefore ? clockMs - 1 : clockMs);
     return this.scaled(heightAt(turns - Math.floor(turns)));
+  }
+
+  override fill(strip: Strip, ticks: Ticks, subject: Subject): void {
+    if (this.curve.shifts.length > 0) {
+      super.fill(strip, ticks, subject);
+      return;
+    }
+    const { firsts, lasts } = strip;
+    const { tickMs, count } = ticks;
+    const { low, high, peakMs, periodMs, clock } = this.curve;
+    const clockMs = ticks.firstMs - (clock === "container" ? subject.originMs : 0);
+    for (let index = 0; index <= count; index++) {
+      const turns = (clockMs + index * tickMs - peakMs) / periodMs;
+      const value = low + (high - low) * heightAt(turns - Math.floor(turns));
+      if (index < count) firsts[index] = value;
+      if (index > 0) lasts[index - 1] = value;
+    }
   }
 
   protected cornerAfter(clockMs: number): number {

@@ -1,0 +1,157 @@
+// Measures every speed target in one run, and prints each beside its target: npm run bench [-- NAME…]
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const dist = resolve(process.env.PODFALL_DIST ?? here("../dist"));
+const folder = mkdtempSync(join(tmpdir(), "podfall-bench-"));
+const CONTAINER_TICKS_A_NODE = 30 * 8640;
+const LEAN = ["--tables", "events,pods", "--no-report"];
+const EVENTS_ONLY = ["--tables", "events", "--no-report"];
+
+function save(name, text) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+const USAGE_FILE = join(folder, "usage.json");
+const METER = save(
+  "meter.cjs",
+  `if (require("node:worker_threads").isMainThread) process.on("exit", () => require("node:fs").writeFileSync(${JSON.stringify(USAGE_FILE)}, JSON.stringify(process.resourceUsage())));`,
+);
+
+/** The whole process, start-up and every thread included. */
+function measure(args) {
+  const startMs = performance.now();
+  const { status, stdout, stderr } = spawnSync(process.execPath, ["-r", METER, ...args], { encoding: "utf8" });
+  if (status !== 0) throw new Error(`node ${args.join(" ")} exited with ${status}:\n${stdout}${stderr}`);
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(USAGE_FILE, "utf8"));
+  const wall = (performance.now() - startMs) / 1000;
+  return { cpu: (userCPUTime + systemCPUTime) / 1e6, mib: maxRSS / 1024, wall, stdout };
+}
+
+const median = (times, take) => Array.from({ length: times }, take).sort((a, b) => a.cpu - b.cpu)[times >> 1];
+const podfall = (...args) => measure([join(dist, "cli.js"), ...args, "--out", join(folder, "out")]);
+const script = (name, ...args) => execFileSync(process.execPath, [here(name), ...args], { encoding: "utf8" });
+const busy = (nodes) => save(`busy-${nodes}.pf`, script("busy-cluster.mjs", String(nodes)));
+const figure = (value) => (value >= 1000 ? Math.round(value).toLocaleString("en") : Number(value.toPrecision(3)));
+
+function report(what, value, relation, target, detail) {
+  const holds = relation === "<=" ? value <= target : value >= target;
+  console.log(
+    `${holds ? "holds " : "MISSED"}  ${what}: ${figure(value)} (target ${relation} ${figure(target)}; ${detail})`,
+  );
+}
+
+function againstEmptyNode(what, target, ...args) {
+  const empty = median(15, () => measure(["-e", ""])).cpu;
+  const { cpu } = median(9, () => podfall("run", ...args));
+  report(
+    `${what}, in CPU of node -e ""`,
+    cpu / empty,
+    "<=",
+    target,
+    `${figure(cpu * 1000)} ms against ${figure(empty * 1000)} ms`,
+  );
+}
+
+/** Ten times the trouble, against the CPU that it costs. Square growth would give about 100. */
+function growth(what, scenarioOf, count) {
+  const [small, large] = [count / 10, count].map(
+    (size) => podfall("run", save("trouble.pf", scenarioOf(size)), ...EVENTS_ONLY).cpu,
+  );
+  report(
+    `${what}, in CPU of a tenth as many`,
+    large / small,
+    "<=",
+    12,
+    `${figure(large)} s against ${figure(small)} s`,
+  );
+}
+
+const BENCHMARKS = {
+  busy() {
+    const [small, middle, large] = [100, 1000, 5000].map((nodes) => podfall("run", busy(nodes), ...LEAN));
+    const bareNs = Number(script("floor.mjs"));
+    const ns = (middle.cpu * 1e9) / (1000 * CONTAINER_TICKS_A_NODE);
+    report(
+      "1,000 busy nodes, in bare loops",
+      ns / bareNs,
+      "<=",
+      10,
+      `${figure(middle.cpu)} s, ${figure(ns)} ns against ${bareNs} ns a container-tick`,
+    );
+    report(
+      "1,000 nodes, in CPU of 100",
+      middle.cpu / small.cpu,
+      "<=",
+      12,
+      `${figure(middle.cpu)} s against ${figure(small.cpu)} s`,
+    );
+    report("5,000 nodes, in CPU of 1,000", large.cpu / middle.cpu, "<=", 6, `${figure(large.cpu)} s`);
+    report("5,000 nodes, MiB", large.mib, "<=", 1024, "peak resident");
+  },
+  days() {
+    const [one, ten] = ["1d", "10d"].map((duration) => podfall("run", busy(100), "--duration", duration));
+    report("Ten days, in CPU of one", ten.cpu / one.cpu, "<=", 11, `${figure(ten.cpu)} s against ${figure(one.cpu)} s`);
+    report(
+      "Ten days, in memory of one",
+      ten.mib / one.mib,
+      "<=",
+      1.3,
+      `${figure(ten.mib)} MiB against ${figure(one.mib)} MiB`,
+    );
+  },
+  steady: () => againstEmptyNode("steady.pf", 8, here("steady.pf"), ...EVENTS_ONLY),
+  lab: () => againstEmptyNode("The lab experiment", 5, here("../scenarios/lab.pf")),
+  scheduler() {
+    const { first, mean } = JSON.parse(script("placement.mjs", join(dist, "index.js")));
+    report(
+      "3,000 pods onto 500 nodes, pods a CPU-second",
+      3000 / mean,
+      ">=",
+      20_000,
+      `mean of a process's first ten runs; ${figure(3000 / first)} in the very first`,
+    );
+  },
+  sweep() {
+    const args = [
+      "sweep",
+      here("../scenarios/august-bank-holiday.pf"),
+      "--case",
+      "a node lost at the peak",
+      "--seeds",
+      "1000",
+    ];
+    const [one, two] = ["1", "2"].map((jobs) => podfall(...args, "--jobs", jobs));
+    report("1,000 seeds of the bank holiday, seconds", two.wall, "<=", 60, "two jobs");
+    report("Two jobs, in speed of one", one.wall / two.wall, ">=", 1.7, `one job took ${figure(one.wall)} s`);
+  },
+  trouble() {
+    const cluster = "scenario { duration 24h }\nnode worker { count 100; capacity cpu=16, memory=64Gi }\n";
+    growth(
+      "10,000 unschedulable pods",
+      (count) => `${cluster}deployment huge { replicas ${count}; requests memory=100Gi }`,
+      10_000,
+    );
+    growth(
+      "1,000 crash loops",
+      (count) => `${cluster}deployment hungry { replicas ${count}; limits memory=64Mi; usage memory=1Gi }`,
+      1000,
+    );
+  },
+};
+
+try {
+  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}`);
+  const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+  for (const name of wanted) {
+    if (!Object.hasOwn(BENCHMARKS, name)) throw new Error(`Choose from: ${Object.keys(BENCHMARKS).join(", ")}`);
+    BENCHMARKS[name]();
+  }
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
