@@ -24,7 +24,7 @@ function inAscii(source) {
 }
 
 export async function buildCommand(outdir, shared) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     ...shared,
     entryPoints: ["src/cli/main.ts"],
     plugins: [...shared.plugins, requiredBuiltins],
@@ -42,4 +42,5 @@ export async function buildCommand(outdir, shared) {
   writeFileSync(join(outdir, "cli.js"), readFileSync("scripts/launcher.mjs"), { mode: 0o755 });
   // If this fails the command only starts more slowly, and the tests say what is wrong.
   spawnSync(process.execPath, ["scripts/save-bytecode.mjs", join(outdir, "cli.js")]);
+  return metafile;
 }

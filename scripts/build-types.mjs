@@ -1,12 +1,24 @@
-// Writes the library's declarations. Checking them is `npm run typecheck`'s job.
+// Writes the library's declarations: index.d.ts and the files that it reaches, and no others.
 import { createRequire } from "node:module";
+import { dirname, resolve } from "node:path";
 
 export function buildTypes(outDir) {
   const ts = createRequire(import.meta.url)("typescript");
-  const { compilerOptions } = ts.readConfigFile("tsconfig.json", ts.sys.readFile).config;
-  const { options } = ts.convertCompilerOptionsFromJson(compilerOptions, ".");
+  const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
+  const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, resolve("."));
+  const entry = resolve("src/index.ts");
+  // Checking is the job of `npm run typecheck`.
   const emitting = { declaration: true, emitDeclarationOnly: true, noCheck: true, outDir };
-  const { emitSkipped, diagnostics } = ts.createProgram(["src/index.ts"], { ...options, ...emitting }).emit();
-  const faults = diagnostics.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"));
-  if (emitSkipped) throw new Error(`The declarations were not written:\n${faults.join("\n")}`);
+  const program = ts.createProgram([entry], { ...options, ...emitting });
+  const reached = new Set([entry]);
+  for (const file of reached) {
+    const { emitSkipped } = program.emit(program.getSourceFile(file), (path, text) => {
+      ts.sys.writeFile(path, text);
+      for (const { fileName } of ts.preProcessFile(text).importedFiles) {
+        if (!fileName.startsWith(".")) throw new Error(`The public types reach "${fileName}", through ${file}.`);
+        reached.add(resolve(dirname(file), fileName.replace(/\.js$/, ".ts")));
+      }
+    });
+    if (emitSkipped) throw new Error(`No declarations could be written for ${file}.`);
+  }
 }

@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
 import { buildCommand } from "./build-command.mjs";
+import { buildNotices } from "./build-notices.mjs";
 import { buildTypes } from "./build-types.mjs";
 import { pageAssetsForEsbuild } from "./page-assets.mjs";
 
@@ -13,11 +14,12 @@ const shared = {
   target: "node20",
   external: ["piscina"],
   plugins: [pageAssetsForEsbuild],
+  metafile: true,
   logLevel: "warning",
 };
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const library = await build({
   ...shared,
   entryPoints: { index: "src/index.ts", worker: "src/host/worker.ts" },
   outdir,
@@ -28,5 +30,5 @@ await build({
     js: 'import { createRequire as _createRequire } from "node:module"; const require = _createRequire(import.meta.url);',
   },
 });
-await buildCommand(outdir, shared);
+buildNotices(outdir, [library.metafile, await buildCommand(outdir, shared)]);
 if (process.argv[2] === undefined) buildTypes("dist/types");

@@ -1,13 +1,17 @@
 #!/usr/bin/env node
 // Copied to dist/cli.js. It starts the command from bytecode compiled at build time, because compiling the source
-// costs more than a small run does. V8 ignores the bytecode, and compiles as usual, under another version of Node.
+// costs more than a small run does. A packed copy may meet another Node, whose V8 could accept bytecode that does
+// not suit it, so the file is named for the Node that wrote it. Any other compiles as usual.
 import { createRequire } from "node:module";
 
 const require = createRequire(import.meta.url);
 const { existsSync, readFileSync } = require("node:fs");
 const { Script } = require("node:vm");
 
-export const bytecodeUrl = new URL("command.bin", import.meta.url);
+export const bytecodeUrl = new URL(
+  `command-${process.version}-${process.platform}-${process.arch}.bin`,
+  import.meta.url,
+);
 export const script = new Script(readFileSync(new URL("command.js", import.meta.url), "latin1"), {
   filename: "podfall/dist/command.js",
   cachedData: existsSync(bytecodeUrl) ? readFileSync(bytecodeUrl) : undefined,
