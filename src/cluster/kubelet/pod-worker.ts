@@ -1,28 +1,14 @@
 import { Phase, type Queue } from "../../engine/queue.js";
 import { podLimit } from "../../rules/kernel/cgroups.js";
 import { backOffMs, isRestarted, LEAST_GRACE_MS, lifetimeMs } from "../../rules/kubelet/restarts.js";
+import { hasSucceeded, nextToSignal } from "../../rules/kubelet/stopping.js";
 import type { KubeletTransitions } from "../store/kubelet-transitions.js";
 import { type Container, isBeingDeleted, type Pod } from "../store/objects.js";
+import { type Attempt, firstAttempt } from "./attempt.js";
 
 /** Under a pod limit this small the runtime cannot even start the sandbox. */
 const SMALLEST_SANDBOX_BYTES = 2 ** 20;
 const SIGKILL_EXIT_CODE = 137;
-
-/** What the kubelet remembers of one container. */
-interface Attempt {
-  readonly container: Container;
-  /** Counts its starts and stops, so that work queued for an earlier run is dropped. */
-  epoch: number;
-  /** It has been started since the sandbox was made, or needs no start. */
-  isLaunched: boolean;
-  /** Past its `startup`, now and ever. */
-  isWarm: boolean;
-  wasWarm: boolean;
-  isSignalled: boolean;
-  /** It has ended, and will not be restarted. */
-  isDone: boolean;
-  backOffMs: number | undefined;
-}
 
 /** Takes one pod through its life: init containers in turn, then the rest; restarts; and a graceful stop. */
 export class PodWorker {
@@ -37,16 +23,7 @@ export class PodWorker {
     private readonly queue: Queue,
     private readonly transitions: KubeletTransitions,
   ) {
-    this.attempts = pod.containers.map((container) => ({
-      container,
-      epoch: 0,
-      isLaunched: false,
-      isWarm: false,
-      wasWarm: false,
-      isSignalled: false,
-      isDone: false,
-      backOffMs: undefined,
-    }));
+    this.attempts = pod.containers.map(firstAttempt);
   }
 
   private later(timeMs: number, attempt: Attempt | undefined, work: () => void): void {
@@ -180,12 +157,10 @@ export class PodWorker {
     });
   }
 
-  /** SIGTERM goes to the regular containers first, and then to the sidecars, last one first. */
   private signal(sentMs: number = this.queue.nowMs): void {
     const running = this.attempts.filter(({ container }) => container.state === "Running");
-    const regular = running.filter(({ container }) => container.spec.role !== "sidecar");
     if (running.length === 0) this.end();
-    for (const attempt of regular.length > 0 ? regular : running.slice(-1)) {
+    for (const attempt of nextToSignal(running, ({ container }) => container.spec)) {
       const { shutdownMs } = attempt.container.spec.behaviour;
       if (!attempt.isSignalled && shutdownMs !== undefined)
         this.later(sentMs + shutdownMs, attempt, () => this.exit(attempt, 0, false));
@@ -193,13 +168,13 @@ export class PodWorker {
     }
   }
 
-  /** The phase follows the exit codes, so an evicted pod that exits cleanly is Succeeded and loses its reason. */
+  /** An evicted pod that succeeds loses its reason. */
   private end(): void {
     const { pod } = this;
-    const hasSucceeded = pod.containers.every(({ spec, exitCode }) => spec.role !== "app" || exitCode === 0);
+    const isSuccess = hasSucceeded(pod.containers);
     const failed = pod.containers.find(({ spec, exitCode }) => spec.role !== "sidecar" && exitCode);
     const cause = pod.stop?.cause ?? failed?.reason ?? "";
-    this.transitions.end(pod, hasSucceeded ? "Succeeded" : "Failed", hasSucceeded && !isBeingDeleted(pod) ? "" : cause);
+    this.transitions.end(pod, isSuccess ? "Succeeded" : "Failed", isSuccess && !isBeingDeleted(pod) ? "" : cause);
   }
 
   onNodeDied(): void {

@@ -1,8 +1,8 @@
 import { EmbeddedActionsParser, type IToken, tokenMatcher } from "chevrotain";
-import { checkLimit } from "../../diagnostics/limits.js";
+import { checkLimit, exceedLimit, LIMITS } from "../../diagnostics/limits.js";
 import type { Argument, Binary, Expression, Word } from "../../scenario/syntax.js";
 import { joinChain, type Link } from "./chains.js";
-import { spanOf, touches } from "./scanner.js";
+import { errorSpanOf, spanOf, touches } from "./scanner.js";
 import { EXPECTED } from "./syntax-errors.js";
 import { literal, Name, Numeral, Text, VOCABULARY } from "./tokens.js";
 
@@ -84,7 +84,8 @@ export class ExpressionParser extends EmbeddedActionsParser {
 
   readonly factor: Rule<Expression> = this.RULE("factor", (): Expression => {
     this.ACTION(() => {
-      if (!/^[-(]$/.test(this.LA(1).image)) checkLimit("terms", ++this.terms, spanOf(this.LA(1)));
+      const next = this.LA(1);
+      if (!/^[-(]$/.test(next.image) && ++this.terms > LIMITS.terms.most) exceedLimit("terms", errorSpanOf(next));
     });
     return this.OR({
       DEF: [

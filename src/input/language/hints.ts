@@ -6,6 +6,7 @@ import { PROPERTIES } from "../../scenario/properties/tables.js";
 /** Stands where the parser stopped, in the text that the patterns see. */
 const HERE = "\n";
 const NEARBY_CHARACTERS = 200;
+const TOP_LEVEL_BLOCKS = ["node", "namespace", "priorityClass", "scheduler", "patch"];
 
 /** The first that matches wins. `$1` is its first group. */
 const HINTS: readonly (readonly [RegExp, string])[] = [
@@ -27,7 +28,7 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
   [/[<>].*\n[<>]/, 'Join two comparisons with "and": ready(api) > 0 and ready(api) < 5'],
   [/\([^)]*?(\w+) *\n=/, "An argument's name is followed by a colon: $1: …"],
   [/\bexpect .*\n=(?!=)/, "To compare, write ==."],
-  [/\n[:=]/, "A property is followed by a space and its value (replicas 3), and a key by = (cpu=2)."],
+  [/\n[:=](?!=)/, "A property is followed by a space and its value (replicas 3), and a key by = (cpu=2)."],
   [/(\w+) +\n\(/, "A call's bracket touches its name: $1(…)"],
   [/\n\//, "A comment starts with #. To divide, put spaces round the /."],
   [/\n\*/, 'Put a glob in quotes: "pro/*".'],
@@ -57,6 +58,7 @@ export function hintForStatement(word: string, statementWords: readonly string[]
 
 /** For a word that stands before a brace, and should not. */
 export function hintForBlock(word: string, blockWords: readonly string[]): string | undefined {
+  if (TOP_LEVEL_BLOCKS.includes(word)) return "It belongs at the top level, or in a case.";
   const [, example] = homeOf(word) ?? [];
   return example === undefined ? suggest(word, blockWords) : `It takes no braces: ${word} ${example}`;
 }

@@ -1,6 +1,6 @@
 import { createTokenInstance, type IToken, type TokenType } from "chevrotain";
 import type { Span } from "../../diagnostics/diagnostic.js";
-import { checkLimit, exceedLimit, LIMITS } from "../../diagnostics/limits.js";
+import { exceedLimit, LIMITS } from "../../diagnostics/limits.js";
 import { End, LITERALS, Name, Numeral, PATTERNS, Stray, Text } from "./tokens.js";
 
 const LEXEME = new RegExp(
@@ -19,12 +19,21 @@ const REST_OF_LINE = /[^\r\n]*/y;
 /** No expression within the limit on terms has this many tokens, so the scanner can stop before memory runs out. */
 const MOST_TOKENS_IN_EXPRESSION = 50 * LIMITS.terms.most;
 
+/** A copy for a worker thread repeats the excerpt for every word in it. */
+const LONGEST_KEPT_EXCERPT = 500;
+
+interface SourceLine {
+  readonly file: string;
+  readonly whole: string;
+  readonly kept: string;
+}
+
 /** Cuts text into tokens and decides where statements end. It works a statement at a time, to bound its memory. */
 export class Scanner {
   private offset = 0;
   private line = 1;
   private lineStart = 0;
-  private excerpt: string | undefined;
+  private source: SourceLine | undefined;
   private braces = 0;
   private brackets = 0;
   private expressionTokens = 0;
@@ -60,8 +69,8 @@ export class Scanner {
       this.brackets = 0;
     } else if (image === "(" || image === "[") this.brackets++;
     else if (image === ")" || image === "]") this.brackets = Math.max(0, this.brackets - 1);
-    checkLimit("nesting", Math.max(this.braces, this.brackets), spanOf(token));
-    if (++this.expressionTokens > MOST_TOKENS_IN_EXPRESSION) exceedLimit("terms", spanOf(token));
+    if (Math.max(this.braces, this.brackets) > LIMITS.nesting.most) exceedLimit("nesting", errorSpanOf(token));
+    if (++this.expressionTokens > MOST_TOKENS_IN_EXPRESSION) exceedLimit("terms", errorSpanOf(token));
     tokens.push(token);
   }
 
@@ -86,7 +95,7 @@ export class Scanner {
       if (blank) continue;
       const other = name ? Name : number ? Numeral : string ? Text : lineEnd || image === ";" ? End : Stray;
       const token = this.token(LITERALS.get(image) ?? other, image, start);
-      if (lineEnd) [this.line, this.lineStart, this.excerpt] = [this.line + 1, this.offset, undefined];
+      if (lineEnd) [this.line, this.lineStart, this.source] = [this.line + 1, this.offset, undefined];
       return token;
     }
     return undefined;
@@ -94,19 +103,28 @@ export class Scanner {
 
   private token(type: TokenType, image: string, start: number): IToken {
     const { file, line, lineStart, text } = this;
-    if (this.excerpt === undefined) {
+    if (this.source === undefined) {
       REST_OF_LINE.lastIndex = lineStart;
-      this.excerpt = REST_OF_LINE.exec(text)?.[0];
+      const whole = REST_OF_LINE.exec(text)?.[0] ?? "";
+      this.source = { file, whole, kept: whole.slice(0, LONGEST_KEPT_EXCERPT) };
     }
     const column = start - lineStart + 1;
     const token = createTokenInstance(type, image, start, start + image.length, line, line, column, column);
-    token.payload = { file, line, column, length: image.length, excerpt: this.excerpt } satisfies Span;
+    token.payload = this.source;
     return token;
   }
 }
 
-export function spanOf(token: IToken): Span {
-  return token.payload as Span;
+/** For the tree. While the parser records its grammar, tokens have no place. */
+export function spanOf({ payload, image = "", startLine = 1, startColumn = 1 }: IToken): Span {
+  const source: SourceLine | undefined = payload;
+  const excerpt = startColumn <= LONGEST_KEPT_EXCERPT ? source?.kept : undefined;
+  return { file: source?.file ?? "", line: startLine, column: startColumn, length: image.length, excerpt };
+}
+
+/** For an error, which shows its place however long the line. */
+export function errorSpanOf(token: IToken): Span {
+  return { ...spanOf(token), excerpt: (token.payload as SourceLine | undefined)?.whole };
 }
 
 export function touches(before: IToken, after: IToken): boolean {

@@ -2,7 +2,7 @@ import { EOF, type IParserErrorMessageProvider, type IToken, type TokenType, tok
 import type { Diagnostic, Span } from "../../diagnostics/diagnostic.js";
 import { nearest } from "../../diagnostics/suggest.js";
 import { hintAt } from "./hints.js";
-import { spanOf } from "./scanner.js";
+import { errorSpanOf } from "./scanner.js";
 import { End, Name, Numeral, Text } from "./tokens.js";
 
 const IN_WORDS = new Map<TokenType, string>([
@@ -38,7 +38,7 @@ function suggestionFor(expected: string, found: IToken, span: Span): string | un
 }
 
 export function syntaxError(expected: string, found: IToken, previous: IToken): Diagnostic {
-  const span = spanOf(found.tokenType === EOF ? previous : found);
+  const span = errorSpanOf(found.tokenType === EOF ? previous : found);
   const isFileEnd = found.tokenType === EOF || found.image === "";
   const what = isFileEnd
     ? "the file ends"

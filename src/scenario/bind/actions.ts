@@ -17,6 +17,8 @@ import { patchNamespace } from "./namespaces.js";
 import { workloadOfPod } from "./pod-names.js";
 import { finishPool } from "./pools.js";
 
+const FIXED_AT_BOOT = ["capacity", "kubelet", "preset", "kernelReserve"];
+
 const isScalable = ({ kind }: WorkloadDraft): boolean => kind === "Deployment" || kind === "StatefulSet";
 
 /** Binds the `at` statements. A timed patch builds on those before it, so this changes the catalogue as it goes. */
@@ -125,6 +127,7 @@ export class ActionBinder {
     if (target.kind !== "node") this.workloads(target, "patch");
     catalogue.patch(target, body);
     if (target.kind === "node") {
+      this.warnOfFixedSettings(body);
       const setsCount = hasProperty(body, "count");
       return catalogue.pools
         .find(target.name)
@@ -146,6 +149,13 @@ export class ActionBinder {
       setsReplicas: hasProperty(body, "replicas") && isScalable(draft),
       budget: hasProperty(body, "disruptionBudget") ? assembly.budget(draft) : undefined,
     }));
+  }
+
+  private warnOfFixedSettings({ properties, parts }: Block): void {
+    for (const { word } of [...properties, ...parts].filter(({ word }) => FIXED_AT_BOOT.includes(word.text))) {
+      const message = `A running node keeps its ${word.text}, so this applies only to nodes added later.`;
+      this.reading.report.warn("action-skipped", message, word.span, "To compare two settings, use two cases.");
+    }
   }
 
   private zone({ text, span }: Word): string {

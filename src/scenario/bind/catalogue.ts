@@ -86,6 +86,10 @@ export class Catalogue {
   private shelve(word: ObjectWord, { text: name, span }: Word, body: Block, namespace: string): void {
     if (name === "") fail("bad-value", "A name cannot be empty.", span);
     const kind = WORKLOAD_KINDS[word];
+    if (kind !== undefined && name.includes("/")) {
+      const message = `The slash is part of this name: "${name}" is in namespace ${namespace}.`;
+      this.reading.report.warn("misplaced", message, span, "Put it inside: namespace NAME { … }");
+    }
     if (kind !== undefined) {
       const blank = blankWorkload(kind, namespace, name, span);
       const isOpenEnded = hasProperty(body, "parallelism");

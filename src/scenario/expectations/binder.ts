@@ -18,7 +18,7 @@ import {
   type Timing,
 } from "../syntax.js";
 import type { Expectation, Term } from "./expectation.js";
-import { checkShare, possibleText } from "./possible-values.js";
+import { checkPercentSign, possibleText } from "./possible-values.js";
 import { isQuery, QUERIES, type QueryName, type ValueKind } from "./queries.js";
 import { type Choices, QueryBinder } from "./query-binder.js";
 
@@ -219,7 +219,7 @@ export class ExpectationBinder {
       const isWhole = measured?.type === "query" && operator !== "contains";
       return constant(isWhole ? possibleText(measured.name, expression, this.assembly.nodes) : wordOf(expression));
     }
-    if (kind === "share" && measured?.type === "query") checkShare(expression);
+    if (measured?.type === "query") checkPercentSign(kind, expression);
     return isNone(expression) && !isParam ? constant(0) : this.number(expression, kind === "time" ? "time" : "amount");
   }
 }

@@ -6,7 +6,7 @@ import type { EventName } from "../event-names.js";
 import { choiceOf, wordOf } from "../expressions/arguments.js";
 import { EVICTION_SIGNALS } from "../objects/node.js";
 import type { Expression } from "../syntax.js";
-import type { QueryName } from "./queries.js";
+import type { QueryName, ValueKind } from "./queries.js";
 
 const QOS_CLASSES = ["Guaranteed", "Burstable", "BestEffort"];
 /** There are others, such as `Init:0/2`, so only a near miss of one of these is refused. */
@@ -43,8 +43,12 @@ export function possibleReason(event: EventName | undefined, expression: Express
   return reasons ? choiceOf(expression, reasons, `The reason for ${event}`) : wordOf(expression);
 }
 
-export function checkShare(expression: Expression): void {
-  if (expression.type !== "number" || !(Number(expression.text) > LARGEST_SHARE)) return;
+/** A percent sign that was left out, or that has nothing to be a share of. */
+export function checkPercentSign(kind: ValueKind, expression: Expression): void {
+  if (expression.type !== "number") return;
   const { text, span } = expression;
-  fail("wrong-kind", `This query gives a share, and ${text} is ${text} times the whole.`, span, `Write ${text}%.`);
+  if (kind === "share" && Number(text) > LARGEST_SHARE)
+    fail("wrong-kind", `This query gives a share, and ${text} is ${text} times the whole.`, span, `Write ${text}%.`);
+  if ((kind === "bytes" || kind === "cores") && text.endsWith("%"))
+    fail("wrong-kind", "This query gives an amount, not a share.", span, `Multiply: ${text} * limits(api, memory)`);
 }

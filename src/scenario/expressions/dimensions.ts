@@ -2,7 +2,7 @@ import { fail } from "../../diagnostics/diagnostic.js";
 import { checkLimit } from "../../diagnostics/limits.js";
 import type { Binary, Expression } from "../syntax.js";
 import type { Definition } from "./definitions.js";
-import { checkDepth } from "./depth.js";
+import type { Depth } from "./depth.js";
 import type { Kind } from "./evaluator.js";
 import { type Dimension, dimensionOfLiteral } from "./literals.js";
 
@@ -21,9 +21,11 @@ function ofSum(dimensions: readonly Dimension[]): Dimension {
 export class Dimensions {
   private readonly known = new Map<Expression | string, Dimension>();
   private depth = 0;
-  private levels = 0;
 
-  constructor(private readonly definitions: ReadonlyMap<string, Definition>) {}
+  constructor(
+    private readonly definitions: ReadonlyMap<string, Definition>,
+    private readonly levels: Depth,
+  ) {}
 
   operandKinds({ operator, left, right, span }: Binary, kind: Kind): [Kind, Kind] {
     if (operator === "*" && kind === "time") {
@@ -54,11 +56,11 @@ export class Dimensions {
     if (dimension !== undefined) return dimension;
     // A cycle ends here, and the evaluator reports it.
     this.known.set(key, "amount");
+    this.levels.enter(expression);
     try {
-      checkDepth(++this.levels, expression.span);
       dimension = this.infer(expression);
     } finally {
-      this.levels--;
+      this.levels.leave(expression);
     }
     this.known.set(key, dimension);
     return dimension;
@@ -97,7 +99,9 @@ export class Dimensions {
   }
 
   private ofTerms(terms: readonly Expression[]): Dimension {
-    return ofSum(terms.filter((term) => term.type !== "number" || term.text !== "0").map((term) => this.of(term)));
+    const dimensions: Dimension[] = [];
+    for (const term of terms) if (term.type !== "number" || term.text !== "0") dimensions.push(this.of(term));
+    return ofSum(dimensions);
   }
 
   private ofBinary({ operator, left, right }: Binary): Dimension {

@@ -1,6 +1,5 @@
 import { fail, type Span } from "../../diagnostics/diagnostic.js";
 import { checkLimit } from "../../diagnostics/limits.js";
-import { nearest } from "../../diagnostics/suggest.js";
 import { type RandomKey, randomKey } from "../../engine/chance.js";
 import { fromDecimal, multiply, rational, toNumber } from "../../units/rational.js";
 import type { CurveClock } from "../curves/curve.js";
@@ -8,8 +7,9 @@ import type { BoundParam } from "../plan.js";
 import type { Scenario } from "../scenario.js";
 import type { Binary, Expression, Word } from "../syntax.js";
 import { evaluateCall } from "./calls.js";
+import { refuseCycle, refuseUnknown } from "./definition-mistakes.js";
 import type { Definition } from "./definitions.js";
-import { checkDepth } from "./depth.js";
+import { Depth } from "./depth.js";
 import { Dimensions } from "./dimensions.js";
 import { amountLiteral, type Constant, epochMsOf, exact, timeLiteral } from "./literals.js";
 import { combine, inRange, type Value } from "./values.js";
@@ -55,14 +55,13 @@ export class Evaluator {
   private readonly evaluated = new Map<string, Evaluated>();
   private readonly open: string[] = [];
   private terms = 0;
-  private depth = 0;
-  private deepest = 0;
+  private readonly depth = new Depth();
 
   constructor(
     readonly scenario: Scenario,
     readonly definitions: ReadonlyMap<string, Definition>,
   ) {
-    this.dimensions = new Dimensions(definitions);
+    this.dimensions = new Dimensions(definitions, this.depth);
   }
 
   /** For a whole expression; its parts go through `part`. */
@@ -73,17 +72,12 @@ export class Evaluator {
 
   part(expression: Expression, kind: Kind, site: Site): Value {
     checkLimit("terms", ++this.terms / (2 * EXPANSION), expression.span, "Its params and curves count too.");
+    this.depth.enter(expression);
     try {
-      this.reach(++this.depth, expression.span);
       return this.valueOf(expression, kind, site);
     } finally {
-      this.depth--;
+      this.depth.leave(expression);
     }
-  }
-
-  private reach(depth: number, span: Span): void {
-    checkDepth(depth, span);
-    this.deepest = Math.max(this.deepest, depth);
   }
 
   private valueOf(expression: Expression, kind: Kind, site: Site): Value {
@@ -173,29 +167,30 @@ export class Evaluator {
   private named(word: Word, kind: Kind, site: Site): Value {
     const { text, span } = word;
     if (text !== "load" && text !== "request" && text !== "limit") return this.definition(word, kind).value;
-    if (!site.isUsage) fail("misplaced", `"${text}" has a meaning only inside a container's usage.`, span);
+    if (!site.isUsage)
+      fail("misplaced", `"${text}" has a meaning only inside a container's usage.`, span, "Elsewhere, use a param.");
     if (kind === "time") fail("wrong-kind", `"${text}" is an amount, where a time belongs.`, span);
     return text === "load" ? { type: "perReplica", curve: { type: "traffic" } } : { type: text };
   }
 
   private definition({ text, span }: Word, kind: Kind): Evaluated {
-    const definition = this.definitions.get(text) ?? this.refuseUnknown(text, span);
+    const definition = this.definitions.get(text) ?? refuseUnknown({ text, span }, this.definitions);
     const known = this.evaluated.get(text);
     if (known === undefined) return this.evaluateDefinition(definition, kind, span);
     if (known.kind !== kind && !(known.value.type === "exact" && known.value.value.numerator === 0n)) {
       fail("wrong-kind", `"${text}" is used both as a time and as an amount.`, span, "Declare one param for each.");
     }
     this.terms += known.terms;
-    this.reach(this.depth + known.height, span);
+    this.depth.reach(known.height, span);
     if (known.isDrawn) this.chances++;
     return known;
   }
 
   private evaluateDefinition({ name, kind: role, value: expression }: Definition, kind: Kind, span: Span): Evaluated {
-    if (this.open.includes(name.text)) this.refuseCycle(this.open.slice(this.open.indexOf(name.text)));
+    if (this.open.includes(name.text)) refuseCycle(this.open.slice(this.open.indexOf(name.text)), this.definitions);
     checkLimit("nesting", this.open.length + 1, span);
-    const [termsBefore, chancesBefore, deepestBefore] = [this.terms, this.chances, this.deepest];
-    this.deepest = this.depth;
+    const [termsBefore, chancesBefore, deepestBefore] = [this.terms, this.chances, this.depth.deepest];
+    this.depth.deepest = this.depth.now;
     this.open.push(name.text);
     try {
       const value = this.part(expression, kind, siteOf(`${role} ${name.text}`));
@@ -207,31 +202,14 @@ export class Evaluator {
           `Write: curve ${name.text} = …`,
         );
       }
-      const [terms, height] = value.type === "exact" ? [0, 0] : [this.terms - termsBefore, this.deepest - this.depth];
+      const [terms, height] =
+        value.type === "exact" ? [0, 0] : [this.terms - termsBefore, this.depth.deepest - this.depth.now];
       const evaluated = { kind, value, terms, height, isDrawn: this.chances > chancesBefore };
       this.evaluated.set(name.text, evaluated);
       return evaluated;
     } finally {
       this.open.pop();
-      this.deepest = Math.max(this.deepest, deepestBefore);
+      this.depth.deepest = Math.max(this.depth.deepest, deepestBefore);
     }
-  }
-
-  /** The same words and place from wherever the circle is entered, so that it is reported once. */
-  private refuseCycle(circle: readonly string[]): never {
-    const start = circle.indexOf(circle.toSorted()[0]);
-    const path = [...circle.slice(start), ...circle.slice(0, start + 1)];
-    const message = `"${path[0]}" is defined in terms of itself: ${path.join(" → ")}.`;
-    return fail("cycle", message, this.definitions.get(path[0])?.name.span, "Give one of them a value of its own.");
-  }
-
-  private refuseUnknown(text: string, span: Span): never {
-    const known = [...this.definitions.keys(), "load", "request", "limit"];
-    const first = known.find((name) => text.startsWith(`${name}/`) || text.startsWith(`${name}-`));
-    const close = nearest(text, known);
-    let suggestion = close ? `Did you mean "${close}"?` : `Declare it: param ${text} = …`;
-    if (first)
-      suggestion = `A name may hold - and /, so arithmetic needs spaces: ${first} ${text[first.length]} ${text.slice(first.length + 1)}`;
-    return fail("unknown-name", `There is no param or curve "${text}".`, span, suggestion);
   }
 }

@@ -42,7 +42,17 @@ function refuseNumber({ text, span }: Word): never {
   return fail("bad-number", `"${text.slice(0, 40)}" is not a number that Kubernetes knows.`, span, suggestion);
 }
 
+/** A large file, and every run of a sweep, repeats the same few literals. */
+const amounts = new Map<string, Constant | undefined>();
+const MOST_REMEMBERED = 1000;
+
 function tryAmount(text: string): Constant | undefined {
+  if (amounts.size >= MOST_REMEMBERED) amounts.clear();
+  if (!amounts.has(text)) amounts.set(text, readAmount(text));
+  return amounts.get(text);
+}
+
+function readAmount(text: string): Constant | undefined {
   if (/^(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})%$/.test(text)) {
     return { type: "exact", value: divide(fromDecimal(text.slice(0, -1)), rational(100n)), isPercent: true };
   }

@@ -44,7 +44,7 @@ function compare(operator: Comparison, a: Value, b: Value): boolean {
 }
 
 function show(found: Found, kind: ValueKind): string {
-  if (found === undefined) return "nothing";
+  if (found === undefined || Number.isNaN(found)) return "nothing";
   if (typeof found === "object") {
     const names = found.slice(0, MOST_LISTED).map(({ workload }) => workload.spec.name);
     return `[${names.join(", ")}${found.length > MOST_LISTED ? `, and ${found.length - MOST_LISTED} more` : ""}]`;

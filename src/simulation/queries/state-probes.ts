@@ -60,6 +60,9 @@ const usage = ofPod((pod, { query, container, world: { kernel } }) => {
     : sum(containers, (each) => kernel.containerUsage(each, key));
 });
 
+/** Equal to no code, so that `exitCode(api) != 137` is true of a pod that never stopped. */
+const NO_EXIT = Number.NaN;
+
 const exitCode: ProbeMaker = (asked) => {
   let last: number | undefined;
   asked.world.cluster.signals.containerStopped.on(({ pod, spec, exitCode: code }) => {
@@ -69,7 +72,7 @@ const exitCode: ProbeMaker = (asked) => {
         : spec.name === asked.query.container;
     if (isMeant && asked.isAboutPod(pod)) last = code;
   });
-  return () => last;
+  return () => last ?? (asked.pod && NO_EXIT);
 };
 
 const evictionRank: ProbeMaker = (asked) => () => {

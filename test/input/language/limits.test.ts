@@ -1,3 +1,4 @@
+import { serialize } from "node:v8";
 import { describe, expect, test } from "vitest";
 import { linkText } from "../../../src/input/link.js";
 import { bind } from "../../../src/scenario/bind/bind.js";
@@ -68,6 +69,11 @@ describe("the longest expressions can be sent to a worker, and run", () => {
     const plan = structuredClone(bind(structuredClone(linkText(SHORT + text))));
     expect(runPlan(plan).expectations).toMatchObject([{ passed: true }]);
   });
+});
+
+test("a long line is not kept once for each word in it", () => {
+  const copiedBytes = (terms) => serialize(linkText(`param p = ${many(terms, "1", " + ")}`)).length;
+  expect(copiedBytes(2000)).toBeLessThan(2 * copiedBytes(1000));
 });
 
 test.each([
