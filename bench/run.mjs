@@ -9,6 +9,8 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const dist = resolve(process.env.PODFALL_DIST ?? here("../dist"));
 const folder = mkdtempSync(join(tmpdir(), "podfall-bench-"));
 const CONTAINER_TICKS_A_NODE = 30 * 8640;
+/** What the command sets for itself. */
+const COMMAND_FLAGS = process.versions.node.startsWith("20.") ? ["--interrupt-budget=1000000"] : [];
 const LEAN = ["--tables", "events,pods", "--no-report"];
 const EVENTS_ONLY = ["--tables", "events", "--no-report"];
 
@@ -108,7 +110,9 @@ const BENCHMARKS = {
   steady: () => againstEmptyNode("steady.pf", 8, here("steady.pf"), ...EVENTS_ONLY),
   lab: () => againstEmptyNode("The lab experiment", 5, here("../scenarios/lab.pf")),
   scheduler() {
-    const { first, mean } = JSON.parse(script("placement.mjs", join(dist, "index.js")));
+    const { first, mean } = JSON.parse(
+      measure([...COMMAND_FLAGS, here("placement.mjs"), join(dist, "index.js")]).stdout,
+    );
     report(
       "3,000 pods onto 500 nodes, pods a CPU-second",
       3000 / mean,

@@ -7,6 +7,7 @@ export class Signal<T> {
   }
 
   emit(value: T): void {
-    for (const listener of this.listeners) listener(value);
+    const { listeners } = this;
+    for (let index = 0; index < listeners.length; index++) listeners[index](value);
   }
 }

@@ -13,9 +13,14 @@ export const STORAGE = 3;
 /** Gives each resource of one run its row, as it is first met. */
 export class ResourceIndex {
   readonly names: string[] = ["pods", "cpu", "memory", "ephemeral-storage"];
+  /** A pool's nodes share their maps, and converting quantities is slow. */
+  private readonly known = new WeakMap<Resources, readonly number[]>();
 
   amounts(resources: Resources): number[] {
     for (const name of resources.keys()) if (!this.names.includes(name)) this.names.push(name);
-    return this.names.map((name) => amountOf(resources, name));
+    const known = this.known.get(resources);
+    const amounts = known?.length === this.names.length ? known : this.names.map((name) => amountOf(resources, name));
+    this.known.set(resources, amounts);
+    return [...amounts];
   }
 }

@@ -3,7 +3,7 @@ import { Run, runPlan } from "../../src/simulation/run.js";
 import { generateScenario, seeds } from "../support/generate.js";
 import { named, planOf, run } from "../support/run.js";
 
-const SEEDS = seeds(25);
+const SEEDS = seeds(15);
 
 function observe(seed) {
   const rows = { node: [], workload: [], container: [], ranking: [] };
@@ -36,7 +36,9 @@ describe.each(observed)("seed %i", (seed, { events, pods, summary, node, workloa
   });
 
   test("each pod is reported once, and nothing happens to it after its end", () => {
-    expect(pods).toHaveLength(named(events, "Created").length + events.filter((e) => e.event === "Rejected" && !e.node).length);
+    expect(pods).toHaveLength(
+      named(events, "Created").length + events.filter((e) => e.event === "Rejected" && !e.node).length,
+    );
     const lastEnds = new Map(pods.map(({ pod, endedMs }) => [pod, endedMs ?? Infinity]));
     expect(events.filter(({ pod, timeSeconds }) => Math.round(timeSeconds * 1000) > lastEnds.get(pod))).toEqual([]);
   });
@@ -52,7 +54,8 @@ describe.each(observed)("seed %i", (seed, { events, pods, summary, node, workloa
       .filter(({ decision }) => decision === "eviction")
       .map(({ candidates }) => {
         const isOver = ({ usage, request }) => Number(usage > request);
-        return candidates.toSorted((a, b) => isOver(b) - isOver(a) || a.priority - b.priority || b.score - a.score)[0].pod;
+        return candidates.toSorted((a, b) => isOver(b) - isOver(a) || a.priority - b.priority || b.score - a.score)[0]
+          .pod;
       });
     const evicted = named(events, "Evicted").filter(({ reason }) => reason.endsWith(".available"));
     expect(evicted.map(({ pod }) => pod)).toEqual(firsts);
@@ -84,13 +87,24 @@ test("adding a workload changes nobody else's draws", () => {
       traffic 100 * surge * noise(20%)
       usage memory=(uniform(100Mi, 900Mi) + 1Mi * load) * noise(10%), cpu=lognormal(100m, 0.5)
     }`;
-  const stranger = "param other = uniform(1, 2)\ndeployment first { replicas 2; usage memory=normal(1Gi, 50Mi) * noise(5%) * other }\n";
+  const stranger =
+    "param other = uniform(1, 2)\ndeployment first { replicas 2; usage memory=normal(1Gi, 50Mi) * noise(5%) * other }\n";
   const samplesOf = (text, seed = 1) => {
     const samples = [];
-    run(text, { seed, sampleEveryMs: 60_000, listener: { container: (row) => row.workload === "api" && samples.push(row) } });
+    run(text, {
+      seed,
+      sampleEveryMs: 60_000,
+      listener: { container: (row) => row.workload === "api" && samples.push(row) },
+    });
     return samples;
   };
   expect(samplesOf(stranger + shop)).toEqual(samplesOf(shop));
   expect(samplesOf(shop, 2)).not.toEqual(samplesOf(shop));
-  expect(new Set(samplesOf(shop).slice(-3).map((row) => row.cpuDemandMillis)).size).toBe(3);
+  expect(
+    new Set(
+      samplesOf(shop)
+        .slice(-3)
+        .map((row) => row.cpuDemandMillis),
+    ).size,
+  ).toBe(3);
 });

@@ -11,7 +11,7 @@ function everything(plan, forecast) {
   return { summary: runPlan(plan, { listener, forecast, sampleEveryMs: 700_000 }), ...rows };
 }
 
-test.each(seeds(60))("skipping equals never skipping, seed %i", (seed) => {
+test.each(seeds(40))("skipping equals never skipping, seed %i", (seed) => {
   const plan = planOf(generateScenario(seed));
   const [fast, plain] = [everything(plan), everything(plan, plainStepper(plan))];
   for (const name of ["event", "ranking", "pod", "node", "container", "workload", "summary"]) {

@@ -23,14 +23,22 @@ export function generateScenario(seed) {
     ];
     return `(${terms.filter(Boolean).join(" + ")})${maybe(0.5, ` * noise(${between(1, 12)}%${pick("", "", "", ", every: 30s", ", every: 7s")})`)}`;
   };
-  const container = (hasLoad) => [
-    pick("", `requests cpu=${between(1, 4)}00m, memory=${mi(50, 400)}`, `limits cpu=${between(2, 6)}00m, memory=${mi(400, 1100)}`, `requests cpu=100m, memory=${mi(50, 300)}; limits cpu=400m, memory=${mi(500, 1200)}`),
-    `usage memory=${memory(hasLoad)}, cpu=(${between(20, 300)}m${maybe(hasLoad ? 0.9 : 0, ` + ${between(1, 6)}m * load`)}${maybe(0.15, ` + spike(2, at: ${instant()}, for: 33s)`)})${maybe(0.5, " * noise(15%)")}`,
-    maybe(0.15, `usage cache=${mi(50, 500)}, ephemeral-storage=leak(${mi(10, 200)}, per: 1m)`),
-    maybe(0.3, `startup ${between(1, 40)}s`),
-    maybe(0.3, `shutdown ${between(0, 5)}s`),
-    maybe(0.15, `processes ${between(2, 5)}`),
-  ].filter(Boolean).join("; ");
+  const container = (hasLoad) =>
+    [
+      pick(
+        "",
+        `requests cpu=${between(1, 4)}00m, memory=${mi(50, 400)}`,
+        `limits cpu=${between(2, 6)}00m, memory=${mi(400, 1100)}`,
+        `requests cpu=100m, memory=${mi(50, 300)}; limits cpu=400m, memory=${mi(500, 1200)}`,
+      ),
+      `usage memory=${memory(hasLoad)}, cpu=(${between(20, 300)}m${maybe(hasLoad ? 0.9 : 0, ` + ${between(1, 6)}m * load`)}${maybe(0.15, ` + spike(2, at: ${instant()}, for: 33s)`)})${maybe(0.5, " * noise(15%)")}`,
+      maybe(0.15, `usage cache=${mi(50, 500)}, ephemeral-storage=leak(${mi(10, 200)}, per: 1m)`),
+      maybe(0.3, `startup ${between(1, 40)}s`),
+      maybe(0.3, `shutdown ${between(0, 5)}s`),
+      maybe(0.15, `processes ${between(2, 5)}`),
+    ]
+      .filter(Boolean)
+      .join("; ");
 
   const services = Array.from({ length: between(1, 3) }, (_, index) => `service-${index}`);
   const nodes = between(2, 4);
@@ -42,14 +50,23 @@ export function generateScenario(seed) {
     maybe(0.2, `  autoscale min=${nodes}, max=${nodes + 2}, boot=40s`),
     `  kubelet { evictionHard memory.available<${mi(50, 400)}, nodefs.available<10%`,
     maybe(0.3, `    kubeReserved memory=${mi(200, 600)}`),
-    maybe(0.3, "    evictionSoft memory.available<600Mi; evictionSoftGracePeriod memory.available=40s; evictionMinimumReclaim memory.available=100Mi"),
+    maybe(
+      0.3,
+      "    evictionSoft memory.available<600Mi; evictionSoftGracePeriod memory.available=40s; evictionMinimumReclaim memory.available=100Mi",
+    ),
     maybe(0.15, "    singleProcessOOMKill true"),
     maybe(0.15, "    featureGates MemoryQoS=true"),
     "} }",
     ...services.flatMap((name, index) => [
       `${pick("deployment", "deployment", "statefulSet")} ${name} { replicas ${index === 0 ? "size" : between(1, 3)}; ${container(true)}`,
-      maybe(index === 0 ? 1 : 0.4, `  traffic ${pick(`wave(20, ${between(60, 400)}, period: ${between(10, 60)}m)`, `line(0s: 30, ${instant()}: ${between(50, 400)})`, "80")}${maybe(0.4, " * noise(10%)")}`),
-      maybe(index + 1 < services.length ? 0.8 : 0, `  ${pick("needs", "calls")} service-${index + 1} * ${pick(0.5, 1, 2)}`),
+      maybe(
+        index === 0 ? 1 : 0.4,
+        `  traffic ${pick(`wave(20, ${between(60, 400)}, period: ${between(10, 60)}m)`, `line(0s: 30, ${instant()}: ${between(50, 400)})`, "80")}${maybe(0.4, " * noise(10%)")}`,
+      ),
+      maybe(
+        index + 1 < services.length ? 0.8 : 0,
+        `  ${pick("needs", "calls")} service-${index + 1} * ${pick(0.5, 1, 2)}`,
+      ),
       maybe(0.4, "  autoscale min=1, max=6, cpu=70%"),
       "}",
     ]),
@@ -62,7 +79,10 @@ export function generateScenario(seed) {
       ];
       return `${pick("pod", "deployment", "daemonSet")} other-${index} { ${[container(false), ...extras].filter(Boolean).join("; ")} }`;
     }),
-    maybe(0.3, `job batch { start ${instant()}; completions 3; work ${between(20, 200)}s; threads 2; usage memory=50Mi }`),
+    maybe(
+      0.3,
+      `job batch { start ${instant()}; completions 3; work ${between(20, 200)}s; threads 2; usage memory=50Mi }`,
+    ),
     maybe(0.4, `at ${instant()} fail node n-1 for ${between(20, 700)}s`),
     maybe(0.2, `at ${instant()} drain node n-2`),
     maybe(0.2, `at ${instant()} restart service-0`),
@@ -73,4 +93,5 @@ export function generateScenario(seed) {
   return lines.filter(Boolean).join("\n");
 }
 
-export const seeds = (count) => Array.from({ length: Number(process.env.PODFALL_SEEDS ?? count) }, (_, index) => index + 1);
+export const seeds = (count) =>
+  Array.from({ length: Number(process.env.PODFALL_SEEDS ?? count) }, (_, index) => index + 1);

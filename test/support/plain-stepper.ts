@@ -5,7 +5,8 @@ import { ALLOWANCE } from "../../src/cluster/kernel/forecast.js";
  * every corner, so each kubelet makes every pass and all CPU goes through the whole cgroup tree.
  */
 export function plainStepper({ tickMs }) {
-  const total = (sum, timeMs, isBefore = false) => sum.reduce((all, series) => all + series.valueAt(timeMs, isBefore), 0);
+  const total = (sum, timeMs, isBefore = false) =>
+    sum.reduce((all, series) => all + series.valueAt(timeMs, isBefore), 0);
   const nextKnot = (sum, timeMs) =>
     Math.min((Math.floor(timeMs / tickMs) + 1) * tickMs, ...sum.map((series) => series.nextCorner(timeMs)));
   return {

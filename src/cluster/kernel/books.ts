@@ -1,6 +1,5 @@
 import { Phase } from "../../engine/queue.js";
 import { Signal } from "../../engine/signal.js";
-import { podCgroup } from "../../rules/kernel/cgroups.js";
 import { type Formula, Needs } from "../../scenario/formulas/formula.js";
 import type { Series } from "../../scenario/formulas/series.js";
 import type { Cluster } from "../store/cluster.js";
@@ -88,7 +87,7 @@ export class Books {
   private openPod(pod: Pod, node: NodeLedger): void {
     const { peaks, programs } = this;
     const { admitted, workload } = pod;
-    const cgroup = podCgroup(admitted, node.node.config);
+    const cgroup = programs.of(pod.containers[0], node.node).podCgroup;
     const { template } = workload.spec;
     const ofWorkload = this.workloads.get(workload) ?? {
       pods: new Set(),
@@ -118,10 +117,8 @@ export class Books {
     for (const each of ledger.containers) this.containers.set(each.container, each);
     this.pods.set(pod, ledger);
     ofWorkload.pods.add(ledger);
-    this.change(ledger, () => {
-      node.pods.add(ledger);
-      this.startVolumes(ledger);
-    });
+    node.pods.add(ledger);
+    if (admitted.spec.emptyDirs.length > 0) this.change(ledger, () => this.startVolumes(ledger));
   }
 
   private closePod(pod: Pod): void {
@@ -165,7 +162,6 @@ export class Books {
 
   private startVolumes(ledger: PodLedger): void {
     const { pod, node, volumes: earlier } = ledger;
-    if (pod.admitted.spec.emptyDirs.length === 0) return;
     ledger.volumes = pod.admitted.spec.emptyDirs.flatMap((spec) => {
       const series = this.programs.startVolume(pod, spec, node.node, pod.startedMs ?? 0);
       if (series === undefined) return [];

@@ -1,11 +1,11 @@
 import type { Queue } from "../../engine/queue.js";
 import type { Contention } from "./contention.js";
-import { type Allocation, allocate, demandMillis } from "./cpu-allocation.js";
+import { CpuTree, demandMillis } from "./cpu-tree.js";
 import type { ContainerLedger, NodeLedger, PodLedger } from "./ledgers.js";
 
 /** Says how much CPU each container gets. It is worked out only when asked for, and in full only under contention. */
 export class Cpu {
-  private readonly allocations = new WeakMap<NodeLedger, Allocation & { timeMs: number; version: number }>();
+  private readonly trees = new WeakMap<NodeLedger, CpuTree>();
 
   constructor(
     private readonly queue: Queue,
@@ -17,19 +17,20 @@ export class Cpu {
   }
 
   grantedMillis(container: ContainerLedger): number {
-    const allocation = this.allocationOf(container.pod.node);
-    if (allocation !== undefined) return allocation.granted.get(container) ?? 0;
+    const tree = this.treeOf(container.pod.node);
+    if (tree !== undefined) return tree.grantedMillis(container);
     return Math.min(this.demandMillis(container), container.program.cpuCapMillis);
   }
 
   /** How fast it can run between throttlings, if everybody else wants what they want now. */
   speedMillis(container: ContainerLedger, wantedMillis: number): number {
-    const demandOf = (each: ContainerLedger): number => (each === container ? wantedMillis : this.demandMillis(each));
-    return allocate(container.pod.node, this.queue.nowMs, demandOf, container).granted.get(container) ?? 0;
+    return new CpuTree(container.pod.node, container)
+      .share(this.queue.nowMs, Infinity, wantedMillis)
+      .grantedMillis(container);
   }
 
   usedMillis(node: NodeLedger): number {
-    let used = this.allocationOf(node)?.systemMillis ?? demandMillis(node.system.cpu, this.queue.nowMs);
+    let used = this.treeOf(node)?.systemMillis ?? demandMillis(node.system.cpu, this.queue.nowMs);
     for (const pod of node.pods) for (const container of pod.containers) used += this.grantedMillis(container);
     return used;
   }
@@ -37,21 +38,22 @@ export class Cpu {
   /** CPU holds constant until the next tick, or the next corner of a curve that has a say in it. */
   holdsUntil(pod: PodLedger): number {
     const { nowMs } = this.queue;
-    const shared = this.allocationOf(pod.node);
-    let untilMs = Math.min(this.queue.tickFrom(nowMs + 1), shared?.cornerMs ?? Infinity);
+    const tree = this.treeOf(pod.node);
+    if (tree !== undefined) return tree.untilMs;
+    let untilMs = this.queue.tickFrom(nowMs + 1);
     for (const { series } of pod.containers) if (series) untilMs = Math.min(untilMs, series.cpu.nextCorner(nowMs));
     return untilMs;
   }
 
-  private allocationOf(node: NodeLedger): Allocation | undefined {
+  private treeOf(node: NodeLedger): CpuTree | undefined {
     this.contention.refresh();
     if (!node.isContended) return undefined;
-    const { nowMs: timeMs } = this.queue;
-    const known = this.allocations.get(node);
-    if (known?.timeMs === timeMs && known.version === node.version) return known;
-    const { systemMillis, granted, cornerMs } = allocate(node, timeMs, (container) => this.demandMillis(container));
-    const allocation = { systemMillis, granted, cornerMs, timeMs, version: node.version };
-    this.allocations.set(node, allocation);
-    return allocation;
+    const { nowMs } = this.queue;
+    let tree = this.trees.get(node);
+    if (tree?.version !== node.version) {
+      tree = new CpuTree(node);
+      this.trees.set(node, tree);
+    }
+    return nowMs < tree.untilMs ? tree : tree.share(nowMs, this.queue.tickFrom(nowMs + 1));
   }
 }

@@ -67,8 +67,8 @@ export class NodeLedger {
   /** For each series changed at this instant, what it was until then. */
   private before = new Map<Series, Series>();
   private beforeMs = Number.NaN;
-  private podSums: Sums = {};
-  private nodeSums: Sums = {};
+  private podSums: Sums | undefined;
+  private nodeSums: Sums | undefined;
 
   constructor(
     readonly node: Node,
@@ -78,8 +78,7 @@ export class NodeLedger {
   markChanged(): void {
     this.version++;
     this.safeUntilMs = -Infinity;
-    this.podSums = {};
-    this.nodeSums = {};
+    this.podSums = this.nodeSums = undefined;
   }
 
   /** A series that takes over from another, or from itself before a change, climbs from where that one stood. */
@@ -100,6 +99,8 @@ export class NodeLedger {
 
   /** The series that add up to the node's use of a resource. `resident` is the memory that cannot be reclaimed. */
   sum(resource: StarvedResource | "resident", isPodsOnly: boolean): readonly Series[] {
+    this.podSums ??= {};
+    this.nodeSums ??= {};
     const known = isPodsOnly ? this.podSums : this.nodeSums;
     let sum = known[resource];
     if (sum === undefined) {

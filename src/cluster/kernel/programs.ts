@@ -1,5 +1,5 @@
 import { type RandomKey, randomKey } from "../../engine/chance.js";
-import { type Cgroup, containerCgroup, exclusiveCpus, podLimit } from "../../rules/kernel/cgroups.js";
+import { type Cgroup, containerCgroup, exclusiveCpus, podCgroup, podLimit } from "../../rules/kernel/cgroups.js";
 import { pageFloor } from "../../rules/kernel/oom.js";
 import { amountOf } from "../../rules/resources.js";
 import type { Behaviour, Usage } from "../../scenario/behaviour.js";
@@ -20,10 +20,11 @@ type Source = (key: RandomKey | undefined) => Formula;
 /** What one container of one template does on one kind of node. */
 export interface Program {
   readonly cgroup: Cgroup;
+  readonly podCgroup: Cgroup;
   readonly exclusiveMillis: number;
   /** The most CPU that it can use: its quota, its threads or its own cores. */
   readonly cpuCapMillis: number;
-  readonly sources: readonly (readonly [SeriesKey, Source])[];
+  readonly sources: readonly { readonly name: SeriesKey; readonly source: Source }[];
   readonly isRandom: boolean;
   readonly followsLoad: boolean;
 }
@@ -66,20 +67,19 @@ export class Programs {
   }
 
   of({ pod, spec }: Container, node: Node): Program {
+    const known = this.known.get(pod.workload)?.get(spec)?.get(node.config);
+    if (known !== undefined) return known;
+    const program = this.build(pod, spec, node);
     const ofWorkload = this.known.get(pod.workload) ?? new Map<ContainerSpec, Map<Node["config"], Program>>();
-    const ofSpec = ofWorkload.get(spec) ?? new Map<Node["config"], Program>();
-    let program = ofSpec.get(node.config);
-    if (program === undefined) {
-      program = this.build(pod, spec, node);
-      this.known.set(pod.workload, ofWorkload.set(spec, ofSpec.set(node.config, program)));
-    }
+    this.known.set(pod.workload, ofWorkload.set(spec, (ofWorkload.get(spec) ?? new Map()).set(node.config, program)));
     return program;
   }
 
   start(program: Program, { pod, spec }: Container, originMs: number): SeriesSet & Record<"memory" | "cpu", Series> {
     const key = program.isRandom ? this.keyOf(pod, spec.name) : undefined;
     const set: SeriesSet = {};
-    for (const [name, source] of program.sources) set[name] = new Series(source(key), originMs, this.plan.tickMs, key);
+    for (const { name, source } of program.sources)
+      set[name] = new Series(source(key), originMs, this.plan.tickMs, key);
     return set as SeriesSet & Record<"memory" | "cpu", Series>;
   }
 
@@ -127,13 +127,13 @@ export class Programs {
       ([, curve]) => curve !== undefined,
     );
     const { offered } = this.loads.loadOf(workload);
-    const sources = curves.map(([name, curve]): [SeriesKey, Source] => {
+    const sources = curves.map(([name, curve]): Program["sources"][number] => {
       const resource = name === "cache" || name === "shield" ? "memory" : name;
       const unit = resource === "cpu" ? 1000 : 1;
       const [request, limit] = [spec.requests, spec.limits].map((amounts) => amountOf(amounts, resource) / unit);
       const meanings = { tickMs: this.plan.tickMs, traffic: offered, request, limit };
       const common = hasDraws(curve) ? undefined : compile(curve, meanings);
-      return [name as SeriesKey, (key) => common ?? compile(curve, { ...meanings, key })];
+      return { name: name as SeriesKey, source: (key) => common ?? compile(curve, { ...meanings, key }) };
     });
     const exclusiveMillis = exclusiveCpus(admitted, spec, node.config) * 1000;
     const cpuCapMillis = Math.min(
@@ -144,6 +144,7 @@ export class Programs {
     const isRandom = curves.some(([, curve]) => someCurve(curve, isOwnChance));
     return {
       cgroup,
+      podCgroup: podCgroup(admitted, node.config),
       exclusiveMillis,
       cpuCapMillis,
       sources,

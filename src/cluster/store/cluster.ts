@@ -76,7 +76,8 @@ export class Cluster {
   record(name: EventName, details: EventDetails): void {
     const { reason, message, exitCode, container, refused } = details;
     const pod = details.pod ?? container?.pod;
-    const [workload, node] = [details.workload ?? pod?.workload, details.node ?? pod?.node];
+    const workload = details.workload ?? pod?.workload;
+    const node = details.node ?? pod?.node;
     const timeMs = this.queue.nowMs;
     this.signals.event.emit({ timeMs, name, reason, message, exitCode, container, pod, workload, node, refused });
   }

@@ -27,8 +27,11 @@ export class KubeletTransitions {
 
   startContainer(container: Container): void {
     const { nowMs } = this.cluster.queue;
-    const restarts = container.startedMs === undefined ? 0 : container.restarts + 1;
-    Object.assign(container, { state: "Running", reason: "", startedMs: nowMs, restarts });
+    const started = open(container);
+    if (started.startedMs !== undefined) started.restarts++;
+    started.state = "Running";
+    started.reason = "";
+    started.startedMs = nowMs;
     open(container.pod).startedMs ??= nowMs;
     this.cluster.record("Started", { container, message: `Started container ${container.spec.name}` });
     this.cluster.signals.containerStarted.emit(container);

@@ -6,35 +6,46 @@ export const SYSTEM_WEIGHT = 100;
 /** A cgroup that wants CPU. */
 export interface Claimant {
   readonly weight: number;
-  /** No more than its quota, and for a group than its members want. */
-  readonly wantedMillis: number;
-  readonly members: readonly Claimant[];
+  /** Its quota, or its threads. */
+  readonly capMillis: number;
+  /** Absent for a container. */
+  readonly members: readonly Claimant[] | undefined;
+  wantedMillis: number;
   grantedMillis: number;
 }
 
-export function claimant(weight: number, wantedMillis: number): Claimant {
-  return { weight, wantedMillis, members: [], grantedMillis: 0 };
+export function claimant(weight: number, members?: readonly Claimant[], capMillis: number = Infinity): Claimant {
+  return { weight, capMillis, members, wantedMillis: 0, grantedMillis: 0 };
 }
 
-export function claimantGroup(weight: number, members: readonly Claimant[], quotaMillis: number = Infinity): Claimant {
-  const wantedMillis = members.reduce((sum, member) => sum + member.wantedMillis, 0);
-  return { weight, wantedMillis: Math.min(wantedMillis, quotaMillis), members, grantedMillis: 0 };
+/** A group wants what its members do, up to its own quota. */
+export function totalWanted(group: Claimant): number {
+  if (group.members === undefined) return group.wantedMillis;
+  let wantedMillis = 0;
+  for (const member of group.members) wantedMillis += totalWanted(member);
+  group.wantedMillis = Math.min(wantedMillis, group.capMillis);
+  return group.wantedMillis;
 }
+
+const modestFirst = (a: Claimant, b: Claimant): number => a.wantedMillis * b.weight - b.wantedMillis * a.weight;
 
 /** Siblings share their parent's time by weight, and what one cannot use goes to the rest. */
-export function shareCpu(siblings: readonly Claimant[], availableMillis: number): void {
+export function shareCpu({ members = [] }: Claimant, availableMillis: number): void {
   let leftMillis = availableMillis;
-  let leftWeight = siblings.reduce((sum, { weight }) => sum + weight, 0);
-  const fits = siblings.reduce((sum, { wantedMillis }) => sum + wantedMillis, 0) <= availableMillis;
-  for (const each of fits
-    ? siblings
-    : siblings.toSorted((a, b) => a.wantedMillis / a.weight - b.wantedMillis / b.weight)) {
-    each.grantedMillis = fits
-      ? each.wantedMillis
-      : Math.min(each.wantedMillis, (leftMillis * each.weight) / leftWeight);
-    leftMillis -= each.grantedMillis;
-    leftWeight -= each.weight;
-    if (each.members.length > 0) shareCpu(each.members, each.grantedMillis);
+  let leftWeight = 0;
+  let wantedMillis = 0;
+  for (const member of members) {
+    leftWeight += member.weight;
+    wantedMillis += member.wantedMillis;
+  }
+  const fits = wantedMillis <= availableMillis;
+  for (const member of fits || members.length === 1 ? members : members.toSorted(modestFirst)) {
+    member.grantedMillis = fits
+      ? member.wantedMillis
+      : Math.min(member.wantedMillis, (leftMillis * member.weight) / leftWeight);
+    leftMillis -= member.grantedMillis;
+    leftWeight -= member.weight;
+    if (member.members !== undefined) shareCpu(member, member.grantedMillis);
   }
 }
 

@@ -1,0 +1,26 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { scratchFolder } from "./support/cli.js";
+
+test("the layer check names each import that goes the wrong way, and each impurity", () => {
+  const folder = scratchFolder({
+    "rules/up.ts": 'import "../cluster/store/cluster.js";',
+    "rules/sideways.ts": 'import "../input/link.js";',
+    "cluster/kernel/nosy.ts": 'import "../kubelet/gate.js";\nimport "../store/objects.js";',
+    "engine/impure.ts": 'import "node:fs";\nMath.random();',
+    "host/fine.ts": 'import "node:fs";\nimport "../units/order.js";',
+  });
+  const { status, stderr } = spawnSync(process.execPath, ["scripts/check-layers.mjs", folder], { encoding: "utf8" });
+  const blamed = stderr
+    .trim()
+    .split("\n")
+    .map((line) => line.split(/[ :]/)[0]);
+  expect(blamed.sort()).toEqual([
+    "cluster/kernel/nosy.ts",
+    "engine/impure.ts",
+    "engine/impure.ts",
+    "rules/sideways.ts",
+    "rules/up.ts",
+  ]);
+  expect(status).toBe(1);
+});
