@@ -115,7 +115,7 @@ describe("kills in kernel.log", () => {
       reason === "container" || reason === "pod" ? "limit" : reason,
     );
     const recorded = recordedKills(name).map(({ scope }) => scope);
-    // In that crash loop the count depends on how fast a restarted container fills, which its scenario leaves out.
+    // A known mismatch: on that full node the real kernel killed eight times, the Burstable pod three times among them.
     if (name === "lesson-no-threshold")
       expect([scopes, recorded]).toEqual([6, 8].map((kills) => Array(kills).fill("node")));
     else expect(scopes).toEqual(recorded);

@@ -96,6 +96,7 @@ describe("claims", () => {
     ["ready(a) <= 2 and 2 <= ready(a)", "true: 2"],
     ["ready(a) == 2 or ready(a) == 0 and ready(b) == 0", "true: ready(a) = 2, ready(b) = 1"],
     ["not (survives(a) and survives(b))", "false: survives(a) = true, survives(b) = true at 10m"],
+    ["events(Scaled, a, from: 5m, to: 5m) == 1", "true: 1"],
     ["exitCode(b) != 137", "true: nothing"],
     ["exitCode(b) == 0", "false: nothing at 10m"],
     ["at 59s ready(a) == 2", "false: 0 at 59s"],
