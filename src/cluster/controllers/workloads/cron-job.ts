@@ -1,5 +1,6 @@
 import type { Timer } from "../../../engine/timer.js";
 import { cronVerdict, Schedule } from "../../../rules/workloads/cron.js";
+import type { CronSettings } from "../../../scenario/objects/workload.js";
 import type { Workload } from "../../store/objects.js";
 import { type Context, type Controller, syncTimer } from "./controller.js";
 import { JobRun, JobRuns } from "./job-run.js";
@@ -11,6 +12,7 @@ export class CronJob extends JobRuns implements Controller {
   private readonly timer: Timer;
   private readonly revisions: Revisions;
   private readonly running = new Set<JobRun>();
+  private cron: CronSettings;
   private schedule: Schedule;
   private nextMs: number;
   /** The most recent scheduled time that has started no Job. Earlier ones are lost. */
@@ -21,6 +23,7 @@ export class CronJob extends JobRuns implements Controller {
     const { plan, queue } = context.cluster;
     this.timer = syncTimer(context, workload, () => this.sync());
     this.revisions = new Revisions(workload.spec.template);
+    this.cron = workload.spec.cron;
     this.schedule = new Schedule(workload.spec.cron, plan);
     this.nextMs = this.schedule.nextMs(queue.nowMs);
     // The dump caught one of its Jobs under way.
@@ -30,8 +33,12 @@ export class CronJob extends JobRuns implements Controller {
   specChanged(): void {
     const { plan, queue } = this.context.cluster;
     this.revisions.adopt(this.workload.spec.template);
-    this.schedule = new Schedule(this.workload.spec.cron, plan);
-    this.nextMs = this.schedule.nextMs(this.nextMs === queue.nowMs ? queue.nowMs - 1 : queue.nowMs);
+    const { cron } = this.workload.spec;
+    if (cron.schedule !== this.cron.schedule || cron.timeZone !== this.cron.timeZone) {
+      this.schedule = new Schedule(cron, plan);
+      this.nextMs = this.schedule.nextMs(this.nextMs === queue.nowMs ? queue.nowMs - 1 : queue.nowMs);
+    }
+    this.cron = cron;
     this.timer.soon();
   }
 

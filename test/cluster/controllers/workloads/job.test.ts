@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { named, run } from "../../../support/run.js";
 import { manifest, ROOMY, story, storyWith } from "./story.js";
 
 const INSTANT = `scenario "s" { podStartDelay 0s }\n${ROOMY}`;
@@ -110,4 +111,15 @@ describe("a CronJob", () => {
       at 11m patch c { runs 1m }`);
     expect(whole(times("JobComplete"))).toEqual([720, 1260]);
   });
+});
+
+test("a patch that leaves the schedule alone does not restart an @every interval", () => {
+  const { events } = run(`
+    scenario { duration 25m }
+    node n { capacity cpu=2, memory=2Gi }
+    cronJob sync { schedule "@every 10m" }
+    at 4m patch sync { usage memory=10Mi }
+    at 20m patch sync { usage memory=20Mi }
+  `);
+  expect(named(events, "Created").map(({ timeSeconds }) => timeSeconds)).toEqual([600, 1200]);
 });
