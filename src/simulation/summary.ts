@@ -18,6 +18,8 @@ export interface WorkloadSummary {
   readonly rejections: number;
   readonly availability: number;
   readonly downtimeSeconds: number;
+  /** Time in which it had traffic, and a ready replica got less CPU than it wanted. */
+  readonly starvedSeconds: number;
   /** It is offered traffic, so its availability is the share of that which it served. */
   readonly hasTraffic: boolean;
   /** At the end of the run. */

@@ -77,6 +77,8 @@ export class Flow {
   readonly traffic = new Tally((untilMs) => this.followTraffic(untilMs));
   /** Milliseconds in all, and with no ready replica. */
   readonly time = new Tally();
+  /** Its `lost` is the milliseconds in which some of its traffic went unserved for want of CPU. */
+  readonly starved = new Tally();
 
   constructor(
     readonly workload: Workload,

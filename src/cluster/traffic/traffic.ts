@@ -190,6 +190,7 @@ export class Traffic implements LoadView {
     const isCounted =
       workload.exists && (workload.pods.size > 0 || (workload.spec.kind !== "Job" && workload.spec.kind !== "CronJob"));
     flow.time.set(nowMs, Number(isCounted), Number(isCounted && serving === 0));
+    flow.starved.set(nowMs, 0, starvation?.replicas ? 1 : 0);
     if (!starvation || starvation.untilMs === Infinity) return;
     flow.timer ??= new Timer(this.queue, Phase.traffic, () => this.markDirty(flow), TrafficStep.review);
     flow.timer.by(starvation.untilMs);

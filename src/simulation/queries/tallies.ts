@@ -53,13 +53,14 @@ export class Tallies {
 
   workloads(): WorkloadSummary[] {
     const { nowMs } = this.world.cluster.queue;
-    return this.world.traffic.flows.map(({ workload, tally, time, hasTraffic }) => ({
+    return this.world.traffic.flows.map(({ workload, tally, time, starved, hasTraffic }) => ({
       namespace: workload.spec.namespace,
       name: workload.spec.name,
       kind: workload.spec.kind,
       ...(this.byWorkload.get(workload) ?? noCounts()),
       availability: tidy(availabilityOf(tally.at(nowMs))),
       downtimeSeconds: time.at(nowMs).lost / 1000,
+      starvedSeconds: starved.at(nowMs).lost / 1000,
       hasTraffic,
       desired: workload.desired,
       ready: workload.readyCount,
