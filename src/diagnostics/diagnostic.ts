@@ -22,6 +22,10 @@ export interface Diagnostic {
   readonly suggestion?: string;
 }
 
+export function startOf(file: string): Span {
+  return { file, line: 1, column: 1 };
+}
+
 export function placeOf(span: Span): string {
   return `${span.file}:${span.line}:${span.column}`;
 }

@@ -1,10 +1,10 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { fail, type Span } from "../diagnostics/diagnostic.js";
+import { fail, type Span, startOf } from "../diagnostics/diagnostic.js";
 import { checkLimit, type LimitName } from "../diagnostics/limits.js";
 import type { Files, SourceFile } from "../input/files.js";
-import { causeOf } from "./system-errors.js";
+import { refuseUnreadable } from "./system-errors.js";
 
 export const STANDARD_INPUT = "-";
 const STANDARD_INPUT_NAME = "<stdin>";
@@ -27,7 +27,7 @@ async function find(pattern: string, from: string | undefined, span?: Span): Pro
   const folder = from === undefined ? "." : dirname(from);
   const path = isAbsolute(pattern) ? pattern : join(folder, pattern);
   const found = await stat(path).catch((error: unknown) => {
-    if (!/[*?[{]/.test(pattern)) fail("cannot-read", `Cannot read ${path}: ${causeOf(error)}.`, span);
+    if (!/[*?[{]/.test(pattern)) refuseUnreadable(path, error, span);
   });
   if (found && !found.isDirectory()) return [path];
   const names = await (found ? filesMatching(MANIFESTS_IN_FOLDER, path) : filesMatching(pattern, folder));
@@ -40,8 +40,8 @@ async function find(pattern: string, from: string | undefined, span?: Span): Pro
 }
 
 async function read(name: string, limit: LimitName, span?: Span): Promise<SourceFile> {
-  const place = span ?? { file: name, line: 1, column: 1 };
-  const refuse = (error: unknown): never => fail("cannot-read", `Cannot read ${name}: ${causeOf(error)}.`, span);
+  const place = span ?? startOf(name);
+  const refuse = (error: unknown): never => refuseUnreadable(name, error, span);
   if (name !== STANDARD_INPUT_NAME) checkLimit(limit, (await stat(name).catch(refuse)).size, place);
   const bytes = await (name === STANDARD_INPUT_NAME ? buffer(process.stdin) : readFile(name)).catch(refuse);
   checkLimit(limit, bytes.length, place);

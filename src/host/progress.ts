@@ -1,6 +1,5 @@
+import type { OnProgress } from "../studies/size/size.js";
 import { formatDuration, SECOND_MS } from "../units/duration.js";
-
-export type OnProgress = (runs: number, total: number) => void;
 
 const REDRAW_MS = 200;
 /** Off a terminal, as in a Job's log, progress is a plain line now and then. */
@@ -27,7 +26,7 @@ const LOG: Display = {
   close: () => undefined,
 };
 
-export function progressWords(runs: number, total: number, elapsedMs: number): string {
+function progressWords(runs: number, total: number, elapsedMs: number): string {
   const done = `${runs.toLocaleString("en")} of ${total.toLocaleString("en")} runs`;
   if (runs === 0) return done;
   const secondsLeft = Math.ceil((elapsedMs * (total - runs)) / runs / SECOND_MS);

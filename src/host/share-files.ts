@@ -8,7 +8,7 @@ import { fail } from "../diagnostics/diagnostic.js";
 import type { Outcome } from "../studies/sweep/outcome.js";
 import { refuseDamaged, type Share, type ShareHeader } from "../studies/sweep/shares.js";
 import { filesMatching } from "./files.js";
-import { causeOf } from "./system-errors.js";
+import { refuseUnreadable } from "./system-errors.js";
 
 /** Gzip keeps a million runs small, and its checksum shows a copy that was cut short or altered. */
 export const SHARE_FILE = "share.jsonl.gz";
@@ -38,9 +38,7 @@ export class ShareWriter {
 
 /** The folder's own share, or else those of the folders in it. */
 async function sharesIn(path: string): Promise<string[]> {
-  const found = await stat(path).catch((error: unknown) =>
-    fail("cannot-read", `Cannot read ${path}: ${causeOf(error)}.`),
-  );
+  const found = await stat(path).catch((error: unknown) => refuseUnreadable(path, error));
   if (!found.isDirectory()) return [path];
   for (const pattern of [SHARE_FILE, `*/${SHARE_FILE}`]) {
     const names = await filesMatching(pattern, path);
@@ -59,7 +57,7 @@ async function openShare(name: string): Promise<Share> {
       const { done, value } = await lines.next();
       return done ? undefined : JSON.parse(value);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).syscall) fail("cannot-read", `Cannot read ${name}: ${causeOf(error)}.`);
+      if ((error as NodeJS.ErrnoException).syscall) refuseUnreadable(name, error);
       return refuseDamaged(name, "it was cut short or altered");
     }
   };

@@ -1,7 +1,8 @@
-import { fail, type Span } from "../diagnostics/diagnostic.js";
+import { fail, type Span, startOf } from "../diagnostics/diagnostic.js";
 import { checkLimit } from "../diagnostics/limits.js";
 import { Report } from "../diagnostics/report.js";
 import { reportWordMistakes } from "../scenario/bind/word-mistakes.js";
+import type { Trace } from "../scenario/measurements/series.js";
 import type { Case, Declaration, Scenario } from "../scenario/scenario.js";
 import type { Statement, StatementOf } from "../scenario/syntax.js";
 import { readData, traceCalls } from "./data-files.js";
@@ -102,7 +103,7 @@ export async function link(paths: readonly string[], files: Files): Promise<Scen
     own.push(
       await (path === main ? importer.expand(outline.statements, chain) : importer.importAll(path, undefined, chain)),
     );
-  const traces = new Map();
+  const traces = new Map<string, Trace>();
   const complete = async (loaded: readonly Loaded[]): Promise<Declaration[]> =>
     readData(await withManifests(loaded, report), traces, { ...outline, files, report });
   const declarations = await complete(own.flat());
@@ -117,7 +118,7 @@ export async function link(paths: readonly string[], files: Files): Promise<Scen
 /** For text that stands alone. */
 export function linkText(text: string, file: string = "scenario.pf"): Scenario {
   const report = new Report();
-  checkLimit("scenarioBytes", text.length, { file, line: 1, column: 1 });
+  checkLimit("scenarioBytes", text.length, startOf(file));
   const outline = outlineOf(parseStatements(text, file, report), file, report);
   const refuse = (span: Span): never[] => {
     report.error(

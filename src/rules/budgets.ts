@@ -1,8 +1,9 @@
 import type { BudgetSpec } from "../scenario/objects/policy.js";
 import type { Portion, WorkloadSpec } from "../scenario/objects/workload.js";
+import { podsOf } from "../scenario/objects/workload.js";
 
 export const BUDGET_EXHAUSTED = "Cannot evict pod as it would violate the pod's disruption budget.";
-export const SEVERAL_BUDGETS =
+const SEVERAL_BUDGETS =
   "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.";
 
 /** One workload's part in a budget. */
@@ -23,8 +24,8 @@ export interface BudgetStatus {
 const SCALABLE_KINDS = ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"];
 
 /** Percentages round up, for `minAvailable` and `maxUnavailable` alike. */
-function share({ value, isPercent }: Portion, total: number): number {
-  return isPercent ? Math.ceil((value * total) / 100) : value;
+function share(portion: Portion, total: number): number {
+  return podsOf(portion, total, Math.ceil);
 }
 
 /** Pods without a controller are left out. A controller with no replica count makes the budget allow nothing. */

@@ -25,6 +25,9 @@ const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const SHAPE = /^([+-]?)(\d{0,300})(?:\.(\d{0,300}))?([A-Za-z]{0,2}|[eE][+-]?\d{1,3})$/;
 
+/** The most that one of the API's counts can be. */
+export const LARGEST_INT32 = 2 ** 31 - 1;
+
 export const ZERO_QUANTITY: Quantity = { nanos: 0n, format: "decimal" };
 
 interface Suffix {

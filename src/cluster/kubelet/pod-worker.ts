@@ -1,14 +1,13 @@
 import { Phase, type Queue } from "../../engine/queue.js";
 import { podLimit } from "../../rules/kernel/cgroups.js";
 import { backOffMs, isRestarted, LEAST_GRACE_MS, lifetimeMs } from "../../rules/kubelet/restarts.js";
-import { hasSucceeded, nextToSignal } from "../../rules/kubelet/stopping.js";
+import { hasSucceeded, nextToSignal, SIGKILL_EXIT_CODE } from "../../rules/kubelet/stopping.js";
 import type { KubeletTransitions } from "../store/kubelet-transitions.js";
 import { type Container, isBeingDeleted, type Pod } from "../store/objects.js";
 import { type Attempt, firstAttempt } from "./attempt.js";
 
 /** Under a pod limit this small the runtime cannot even start the sandbox. */
 const SMALLEST_SANDBOX_BYTES = 2 ** 20;
-const SIGKILL_EXIT_CODE = 137;
 
 /** Takes one pod through its life: init containers in turn, then the rest; restarts; and a graceful stop. */
 export class PodWorker {

@@ -1,9 +1,8 @@
 import type { OomScope } from "../../rules/kernel/oom.js";
+import { SIGKILL_EXIT_CODE } from "../../rules/kubelet/stopping.js";
 import type { Cluster } from "./cluster.js";
 import { type Container, open } from "./objects.js";
 import { stopContainer } from "./pod-changes.js";
-
-const SIGKILL_EXIT_CODE = 137;
 
 /** The kernel only ever kills. */
 export class KernelTransitions {

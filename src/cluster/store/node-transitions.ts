@@ -2,6 +2,7 @@ import { checkLimit } from "../../diagnostics/limits.js";
 import type { NodeConfig } from "../../rules/node/config.js";
 import { CORDON_TAINT, PRESSURE_TAINTS, withTaint } from "../../rules/taints.js";
 import type { Condition, NodeSpec, PoolSpec } from "../../scenario/objects/node.js";
+import { CONDITIONS } from "../../scenario/objects/node.js";
 import { type Taint, ZONE_LABEL } from "../../scenario/objects/placement.js";
 import type { Cluster } from "./cluster.js";
 import { type Node, open, type Pod, type Pool } from "./objects.js";
@@ -9,8 +10,7 @@ import { endPod, setMessage, setReady, stopPod } from "./pod-changes.js";
 
 /** An imported node that bears a pressure taint has that condition until its kubelet says otherwise. */
 function conditionsOf(taints: readonly Taint[]): Set<Condition> {
-  const conditions = Object.keys(PRESSURE_TAINTS) as Condition[];
-  return new Set(conditions.filter((condition) => taints.some(({ key }) => key === PRESSURE_TAINTS[condition].key)));
+  return new Set(CONDITIONS.filter((condition) => taints.some(({ key }) => key === PRESSURE_TAINTS[condition].key)));
 }
 
 /** Node controllers decide which nodes exist and what the control plane believes of them. */

@@ -1,4 +1,5 @@
 // The steps that several components' transitions share. Components do not import this file.
+import { SIGKILL_EXIT_CODE } from "../../rules/kubelet/stopping.js";
 import type { Cluster } from "./cluster.js";
 import { type Container, isBeingDeleted, type Node, open, type Pod, type PodPhase, type Stop } from "./objects.js";
 
@@ -54,7 +55,7 @@ export function stopPod(cluster: Cluster, pod: Pod, cause: Stop["cause"], graceM
 
 export function endPod(cluster: Cluster, pod: Pod, phase: PodPhase, reason: string): void {
   for (const container of pod.containers) {
-    if (container.state === "Running") stopContainer(cluster, container, 137, "ContainerStatusUnknown");
+    if (container.state === "Running") stopContainer(cluster, container, SIGKILL_EXIT_CODE, "ContainerStatusUnknown");
   }
   setReady(cluster, pod, false);
   setPhase(pod, phase);

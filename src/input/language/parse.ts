@@ -1,4 +1,4 @@
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
 import { Report } from "../../diagnostics/report.js";
 import type { Setting } from "../../scenario/plan.js";
 import type { Statement } from "../../scenario/syntax.js";
@@ -38,7 +38,7 @@ export function parseStatements(text: string, file: string, report: Report): Sta
   if (!/^apiVersion:|^\s*\{\s*"/m.test(text.slice(0, MANIFEST_SNIFF_LENGTH)))
     return parseAll(text, file, report, (parser) => parser.line());
   const suggestion = 'Name the file .yaml or .json. A scenario can then say: import "app.yaml"';
-  report.error("syntax", "This is a manifest, not a scenario.", { file, line: 1, column: 1 }, suggestion);
+  report.error("syntax", "This is a manifest, not a scenario.", startOf(file), suggestion);
   return [];
 }
 

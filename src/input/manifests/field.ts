@@ -3,13 +3,12 @@ import type { Span } from "../../diagnostics/diagnostic.js";
 import type { Report } from "../../diagnostics/report.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { SECOND_MS } from "../../units/duration.js";
+import { LARGEST_INT32 } from "../../units/quantity.js";
 import type { Notes } from "./notes.js";
 import type { Path } from "./text/locator.js";
 import type { Parsed } from "./text/parser.js";
 import type { SourceText } from "./text/source-text.js";
 import { failAsTemplate, isTemplate } from "./text/syntax-faults.js";
-
-export const LARGEST_INT32 = 2 ** 31 - 1;
 
 /** What the fields of one piece of a file share. */
 export interface Origin {

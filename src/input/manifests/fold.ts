@@ -1,5 +1,6 @@
 import type { PodSpec } from "../../scenario/objects/pod.js";
 import type { FirstPlacement, WorkloadSpec } from "../../scenario/objects/workload.js";
+import { ordinalOf } from "../../scenario/objects/workload.js";
 import type { FoundWorkload, Owner } from "./found.js";
 
 /** What the rest of the import knows. */
@@ -24,15 +25,13 @@ function workloadOwning({ owner, spec }: FoundWorkload): Owner | undefined {
   return owner?.kind === "Job" ? { kind: "Job", name: owner.name.replace(CRON_SUFFIX, "") } : owner;
 }
 
-function ordinalOf({ podName = "" }: FirstPlacement): number {
-  return Number(podName.slice(podName.lastIndexOf("-") + 1));
-}
+const ordinalAt = ({ podName = "" }: FirstPlacement): number => ordinalOf(podName);
 
 /** A StatefulSet's go by ordinal. Mid-rollout a Deployment has more pods than replicas, and those running count first. */
 function placementsOf(kind: string, replicas: number, pods: readonly WorkloadSpec[]): FirstPlacement[] {
   const placements = pods.flatMap(({ firstPlacements }) => firstPlacements);
   if (kind === "StatefulSet")
-    return placements.filter((each) => ordinalOf(each) < replicas).sort((a, b) => ordinalOf(a) - ordinalOf(b));
+    return placements.filter((each) => ordinalAt(each) < replicas).sort((a, b) => ordinalAt(a) - ordinalAt(b));
   placements.sort((a, b) => Number(b.isRunning) - Number(a.isRunning));
   return kind === "Deployment" ? placements.slice(0, replicas) : placements;
 }

@@ -1,5 +1,6 @@
 import type { Code } from "../../diagnostics/codes/index.js";
 import type { Diagnostic, Span } from "../../diagnostics/diagnostic.js";
+import { counted } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
 
 /** Warnings that a dump could repeat thousands of times. Each is given once, at its first place, with a count. */
@@ -15,7 +16,7 @@ export class Notes {
 
   addTo(report: Report): void {
     for (const { first, others } of this.found.values()) {
-      const count = others === 0 ? "" : ` (Also in ${others} other place${others === 1 ? "" : "s"}.)`;
+      const count = others === 0 ? "" : ` (Also in ${counted(others, "other place")}.)`;
       report.add({ ...first, message: first.message + count });
     }
   }

@@ -1,4 +1,4 @@
-import { InputError } from "../../diagnostics/diagnostic.js";
+import { InputError, startOf } from "../../diagnostics/diagnostic.js";
 import type { Report } from "../../diagnostics/report.js";
 import type { ImportedObject } from "../../scenario/objects/imported.js";
 import { type SourceFile, textOf } from "../files.js";
@@ -37,7 +37,7 @@ function readPieces(source: SourceText, reader: DocumentReader, report: Report, 
 /** A stray file in a folder of manifests is skipped, but finding nothing at all is never taken for an empty cluster. */
 function reportStrays(files: readonly SourceFile[], readers: readonly DocumentReader[], report: Report): void {
   if (files.length > 0 && !report.hasErrors && !readers.some(({ hasObjects }) => hasObjects)) {
-    const span = readers[0].stray ?? { file: files[0].name, line: 1, column: 1 };
+    const span = readers[0].stray ?? startOf(files[0].name);
     const message = `${files[0].name} ${files[0].bytes.length === 0 ? "is empty" : "holds no Kubernetes object"}.`;
     report.error("not-kubernetes", message, span, WHAT_IS_READ);
     return;

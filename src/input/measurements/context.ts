@@ -27,10 +27,6 @@ export function quoted(text: string): string {
   return `"${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text}"`;
 }
 
-export function startOf(file: string): Span {
-  return { file, line: 1, column: 1 };
-}
-
 /** The file's text, with every kind of line end made a line feed. */
 export function dataText(file: SourceFile, encoding: string | undefined, span: Span): string {
   try {

@@ -1,8 +1,8 @@
 import Papa from "papaparse";
-import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import { fail, type Span, startOf } from "../../diagnostics/diagnostic.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { SourceFile } from "../files.js";
-import { dataText, type FileOptions, quoted, startOf } from "./context.js";
+import { dataText, type FileOptions, quoted } from "./context.js";
 
 /** Trimmed text, or a workbook's number, which needs no reading. */
 export type Cell = string | number;
@@ -72,7 +72,7 @@ function splitRows(text: string, separator: string, preview: number = 0): { rows
 }
 
 /** The separator is the one that yields the wanted table, so that a title above it cannot mislead. */
-export function csvGrid(file: string, text: string, isWanted: Recogniser): Grid {
+function csvGrid(file: string, text: string, isWanted: Recogniser): Grid {
   if (text.trim() === "") fail("data-format", `${file} is empty.`, startOf(file), "Export it again.");
   if (text.includes("\0")) {
     const advice = 'Save it as CSV or .xlsx. For UTF-16 without a byte-order mark, add encoding: "utf-16le".';

@@ -1,7 +1,7 @@
-import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import { fail, type Span, startOf } from "../../diagnostics/diagnostic.js";
 import { instantSeries, type MeasuredResource, type Series, type Subject } from "../../scenario/measurements/series.js";
 import { parseQuantity, toMillis, toUnits } from "../../units/quantity.js";
-import { quoted, startOf } from "./context.js";
+import { quoted } from "./context.js";
 
 interface Line {
   readonly words: readonly string[];

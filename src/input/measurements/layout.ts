@@ -1,5 +1,4 @@
-import { fail } from "../../diagnostics/diagnostic.js";
-import { startOf } from "./context.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
 import { isDate, parseClock } from "./dates.js";
 import { type Cell, cellAt, type Grid, isRemark, PREVIEW_ROWS, type Row, spanOfCell } from "./grid.js";
 import { isNumber } from "./numbers.js";

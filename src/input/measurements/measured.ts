@@ -22,8 +22,6 @@ import { type Extent, type Points, timeZeroOf, traceFrom } from "./time-zero.js"
 import { extentOf, inOrderOfTime, pointsOf } from "./timed-table.js";
 import type { Unit } from "./units.js";
 
-export type { ReadContext } from "./context.js";
-
 export interface MeasuredOptions extends FileOptions {
   readonly resource?: string;
 }

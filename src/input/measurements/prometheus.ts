@@ -1,5 +1,5 @@
-import { fail } from "../../diagnostics/diagnostic.js";
-import { quoted, type ReadContext, startOf } from "./context.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
+import { quoted, type ReadContext } from "./context.js";
 import { type JsonObject, objectOf, objectsOf, stringOf } from "./json.js";
 import { labelsText, type SeriesLabels } from "./labels.js";
 import type { Extent, Points } from "./time-zero.js";

@@ -1,7 +1,6 @@
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
 import { instantSeries, type Series, type Subject, type SystemUse } from "../../scenario/measurements/series.js";
 import { divideWhole } from "../../scenario/measurements/shares.js";
-import { startOf } from "./context.js";
 import { type JsonObject, objectOf, objectsOf, stringOf } from "./json.js";
 
 const NANOCORES_PER_CORE = 1e9;

@@ -19,8 +19,6 @@ import { checkLocale } from "./readings.js";
 import { type Extent, type Points, timeZeroOf, traceFrom } from "./time-zero.js";
 import { extentOf, inOrderOfTime, pointsOf } from "./timed-table.js";
 
-export type { ReadContext } from "./context.js";
-
 export interface TraceOptions extends FileOptions {
   readonly column?: string;
   readonly match?: string;

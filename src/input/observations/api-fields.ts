@@ -1,5 +1,4 @@
-import { fail } from "../../diagnostics/diagnostic.js";
-import { startOf } from "../measurements/context.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
 import { objectOf, stringOf } from "../measurements/json.js";
 import type { PodRef } from "./observations.js";
 

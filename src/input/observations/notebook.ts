@@ -1,8 +1,8 @@
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { EVENT_NAMES, type EventName } from "../../scenario/event-names.js";
 import type { SourceFile } from "../files.js";
-import { type FileOptions, quoted, startOf } from "../measurements/context.js";
+import { type FileOptions, quoted } from "../measurements/context.js";
 import { cellAt, type Grid, isRemark, type Row, readGrid, spanOfCell } from "../measurements/grid.js";
 import { checkWidths } from "../measurements/layout.js";
 import { instantFinder } from "../measurements/local-time.js";

@@ -1,6 +1,6 @@
 import type { EventName } from "../../scenario/event-names.js";
 
-export const DEATHS = ["Evicted", "OOMKilled", "Preempted"] as const;
+const DEATHS = ["Evicted", "OOMKilled", "Preempted"] as const;
 
 export function isDeath(event: EventName): boolean {
   return DEATHS.some((death) => death === event);

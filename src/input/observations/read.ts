@@ -1,6 +1,6 @@
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
 import type { SourceFile } from "../files.js";
-import { dataText, type FileOptions, startOf } from "../measurements/context.js";
+import { dataText, type FileOptions } from "../measurements/context.js";
 import { isWorkbook } from "../measurements/grid.js";
 import { type JsonObject, looksLikeJson, objectOf, objectsOf, parseJson, stringOf } from "../measurements/json.js";
 import { checkLocale } from "../measurements/readings.js";

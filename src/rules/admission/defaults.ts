@@ -2,9 +2,10 @@ import type { Toleration } from "../../scenario/objects/placement.js";
 import type { ContainerSpec, PodSpec } from "../../scenario/objects/pod.js";
 import { MINUTE_MS } from "../../units/duration.js";
 import { aggregate, filterResources, hasPodLevelResources, withFallback } from "../resources.js";
+import { NOT_READY_TAINT, UNREACHABLE_TAINT } from "../taints.js";
 import { canOvercommit, isHugePages, isPodLevelResource } from "./resource-names.js";
 
-const DEFAULT_TOLERATIONS = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"].map(
+const DEFAULT_TOLERATIONS = [NOT_READY_TAINT, UNREACHABLE_TAINT].map(
   (key): Toleration => ({ key, operator: "Exists", value: "", effect: "NoExecute", tolerationMs: 5 * MINUTE_MS }),
 );
 

@@ -1,4 +1,5 @@
-const CONTAINER_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
+import { COMPUTE_RESOURCES } from "../../scenario/objects/pod.js";
+
 const COUNTED_OBJECTS =
   /^(pods|resourcequotas|services(\.nodeports|\.loadbalancers)?|replicationcontrollers|secrets|configmaps|persistentvolumeclaims)$/;
 const OTHER_STANDARD =
@@ -20,7 +21,7 @@ export function isExtended(name: string): boolean {
 }
 
 export function isContainerResource(name: string): boolean {
-  return CONTAINER_RESOURCES.includes(name) || isHugePages(name);
+  return COMPUTE_RESOURCES.includes(name) || isHugePages(name);
 }
 
 export function isStandard(name: string): boolean {

@@ -35,7 +35,7 @@ function podLevelNameFaults(name: string, path: string): string[] {
 }
 
 function valueFaults(name: string, value: Quantity, path: string): string[] {
-  const rules = [];
+  const rules: string[] = [];
   if (value.nanos < 0n) rules.push("must be greater than or equal to 0");
   if (!isWhole(value) && comesInPieces(name)) rules.push("must be an integer");
   return rules.map((rule) => invalidValue(path, formatQuantity(value), rule));

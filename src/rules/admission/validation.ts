@@ -6,7 +6,7 @@ import { invalidValue, type Refusal, refusalFor } from "./refusal.js";
 import { containerResourceFaults, podLevelResourceFaults } from "./resource-validation.js";
 
 /** Each container with its place in a manifest, such as `spec.initContainers[0]`. */
-export function containerPaths(pod: PodSpec): [ContainerSpec, string][] {
+function containerPaths(pod: PodSpec): [ContainerSpec, string][] {
   const counts = { containers: 0, initContainers: 0 };
   return appsFirst(pod.containers).map((container) => {
     const list = container.role === "app" ? "containers" : "initContainers";

@@ -1,6 +1,7 @@
 // The kubelet's own words. The trailing spaces are real.
+
 import type { ContainerSpec, EmptyDir, Resources } from "../../scenario/objects/pod.js";
-import { formatBytes, formatQuantity, toUnits, ZERO_QUANTITY } from "../../units/quantity.js";
+import { formatBytes, formatQuantity, toUnits, wholeQuantity, ZERO_QUANTITY } from "../../units/quantity.js";
 import type { AdmittedPod } from "../admitted-pod.js";
 import { amountOf, isPositive } from "../resources.js";
 import { SIGNALS, type StarvedResource, type Threshold } from "./signals.js";
@@ -26,9 +27,7 @@ export function pressureMessage(
 ): string {
   const { resource } = SIGNALS[threshold.signal];
   const isBytes = resource === "memory" || resource === "ephemeral-storage";
-  const left = isBytes
-    ? formatBytes(available)
-    : formatQuantity({ nanos: BigInt(available) * 10n ** 9n, format: "decimal" });
+  const left = isBytes ? formatBytes(available) : formatQuantity(wholeQuantity(available));
   const opening = `The node was low on resource: ${resource}. Threshold quantity: ${threshold.text}, available: ${left}. `;
   if (!isBytes) return opening;
   const ofPod =

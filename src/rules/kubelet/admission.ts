@@ -1,4 +1,5 @@
 import type { Condition } from "../../scenario/objects/node.js";
+import { CONDITIONS } from "../../scenario/objects/node.js";
 import { type AdmittedPod, isCritical } from "../admitted-pod.js";
 import { type Amounts, CPU, MEMORY } from "../amounts.js";
 import type { QosClass } from "../qos.js";
@@ -19,7 +20,7 @@ export function refuseUnderPressure(pod: AdmittedPod, conditions: ReadonlySet<Co
   const isOnlyMemory = conditions.size === 1 && conditions.has("MemoryPressure");
   if (isOnlyMemory && (pod.qos !== "BestEffort" || tolerates(pod.spec.tolerations, PRESSURE_TAINTS.MemoryPressure)))
     return undefined;
-  const named = (Object.keys(PRESSURE_TAINTS) as Condition[]).filter((condition) => conditions.has(condition));
+  const named = CONDITIONS.filter((condition) => conditions.has(condition));
   return refusal("Evicted", `The node had condition: [${named.join(" ")}]. `);
 }
 

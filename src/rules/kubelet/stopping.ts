@@ -1,5 +1,7 @@
 import type { ContainerSpec } from "../../scenario/objects/pod.js";
 
+export const SIGKILL_EXIT_CODE = 137;
+
 interface Exited {
   readonly spec: ContainerSpec;
   readonly exitCode?: number | undefined;

@@ -3,6 +3,7 @@ import type { EvictionOrderName, KubeletSettings, NodeSpec, Thresholds } from ".
 import { EMPTY, type Resources } from "../../scenario/objects/pod.js";
 import { MINUTE_MS } from "../../units/duration.js";
 import { milliQuantity, type Quantity, wholeQuantity } from "../../units/quantity.js";
+import { isHugePages } from "../admission/resource-names.js";
 import { type EvictionSignal, SIGNALS, type Threshold } from "../eviction/signals.js";
 import { resolveThresholds, thresholdAmount } from "../eviction/thresholds.js";
 import { amountOf } from "../resources.js";
@@ -82,7 +83,7 @@ function allocatableOf(node: NodeSpec, settings: KubeletSettings, capacity: Reso
 }
 
 function hugePageBytes(capacity: Resources, name: string): number {
-  const sizes = name === "memory" ? [...capacity.keys()].filter((key) => key.startsWith("hugepages-")) : [];
+  const sizes = name === "memory" ? [...capacity.keys()].filter(isHugePages) : [];
   return sizes.reduce((sum, size) => sum + amountOf(capacity, size), 0);
 }
 

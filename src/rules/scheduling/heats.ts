@@ -1,4 +1,4 @@
-import type { Tally } from "./snapshot/topology.js";
+import type { Tally } from "./snapshot/tally.js";
 import type { Shortlist } from "./subjects.js";
 import { LOT_BITS, lotOf } from "./ties.js";
 

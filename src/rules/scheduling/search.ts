@@ -8,7 +8,7 @@ const FEWEST_TO_FIND = 100;
 export const NO_ROOM = 0;
 
 /** In a large cluster the search stops at this many feasible nodes. */
-export function nodesToFind(nodeCount: number): number {
+function nodesToFind(nodeCount: number): number {
   if (nodeCount < FEWEST_TO_FIND) return nodeCount;
   const percent = Math.max(5, 50 - Math.floor(nodeCount / 125));
   return Math.max(FEWEST_TO_FIND, Math.floor((nodeCount * percent) / 100));

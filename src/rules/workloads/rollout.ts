@@ -1,13 +1,10 @@
-import type { Portion, Strategy } from "../../scenario/objects/workload.js";
+import type { Strategy } from "../../scenario/objects/workload.js";
+import { podsOf } from "../../scenario/objects/workload.js";
 
 /** How far a rolling update may stray from the desired count, in pods. */
 export interface RolloutLimits {
   readonly surge: number;
   readonly unavailable: number;
-}
-
-function podsOf({ value, isPercent }: Portion, total: number, round: (pods: number) => number): number {
-  return isPercent ? round((value * total) / 100) : value;
 }
 
 function limitsOf(surge: number, unavailable: number): RolloutLimits {

@@ -4,7 +4,7 @@ import { suggest } from "../../diagnostics/suggest.js";
 import { formatDuration } from "../../units/duration.js";
 import type { Action, ActionBody, NodeTarget } from "../actions.js";
 import { ZONE_LABEL } from "../objects/placement.js";
-import { workloadKey } from "../objects/workload.js";
+import { isScalable, workloadKey } from "../objects/workload.js";
 import { Given, type Reading, within } from "../properties/given.js";
 import { nodeCount } from "../properties/node.js";
 import { replicaCount } from "../properties/scaling.js";
@@ -18,8 +18,6 @@ import { workloadOfPod } from "./pod-names.js";
 import { finishPool } from "./pools.js";
 
 const FIXED_AT_BOOT = ["capacity", "kubelet", "preset", "kernelReserve"];
-
-const isScalable = ({ kind }: WorkloadDraft): boolean => kind === "Deployment" || kind === "StatefulSet";
 
 /** Binds the `at` statements. A timed patch builds on those before it, so this changes the catalogue as it goes. */
 export class ActionBinder {

@@ -1,7 +1,8 @@
+import { counted, someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
 import { type Curve, someCurve } from "../curves/curve.js";
 import type { ContainerSpec } from "../objects/pod.js";
-import { type WorkloadSpec, workloadKey } from "../objects/workload.js";
+import { isBatch, type WorkloadSpec, workloadKey } from "../objects/workload.js";
 import type { Plan } from "../plan.js";
 import { keysWithTraffic } from "./call-graph.js";
 
@@ -15,7 +16,7 @@ const lacksCpu: Test = ({ behaviour }) =>
 const lacksEnd: Test = ({ behaviour }) => behaviour.runsMs === undefined && behaviour.workMs === undefined;
 const isInitWithoutEnd: Test = (container, workload) => container.role === "init" && lacksEnd(container, workload);
 const isJobWithoutEnd: Test = (container, workload) =>
-  container.role === "app" && workload.kind.endsWith("Job") && lacksEnd(container, workload);
+  container.role === "app" && isBatch(workload.kind) && lacksEnd(container, workload);
 
 function followsLoad({ template }: WorkloadSpec): boolean {
   const curves: (Curve | undefined)[] = template.containers.flatMap(({ behaviour }) => Object.values(behaviour.usage));
@@ -55,10 +56,7 @@ export function assumptionsOf(
   ];
   const assumptions = claims.flatMap(([test, claim]) => {
     const { count, names } = countOf(workloads, test);
-    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-    return count === 0
-      ? []
-      : [`${claim} for ${count} container${count === 1 ? "" : "s"} (${names.slice(0, MOST_NAMED).join(", ")}${more}).`];
+    return count === 0 ? [] : `${claim} for ${counted(count, "container")} (${someOf(names, MOST_NAMED)}).`;
   });
   const isAssumed: Test = (container, workload) =>
     container.role !== "init" &&

@@ -15,6 +15,8 @@ import { ActionBinder } from "./actions.js";
 import { Assembly } from "./assembly.js";
 import { assumptionsOf } from "./assumptions.js";
 import { Catalogue } from "./catalogue.js";
+import { addImported, attachAutoscaler } from "./imports.js";
+import { omit } from "./omissions.js";
 
 /** The cases to run: the one wanted, or all. A scenario without cases runs once, as `undefined`. */
 export function caseNames(scenario: Scenario, wanted?: string): (string | undefined)[] {
@@ -66,8 +68,8 @@ function catalogueOf(declarations: readonly Declaration[], ownCount: number, rea
   for (const [index, each] of declarations.entries()) {
     if (each.type === "imported") {
       for (const object of each.objects) {
-        if (object.type === "autoscaler") autoscalers.push(() => catalogue.attachAutoscaler(object.spec));
-        else report.attempt(() => catalogue.addImported(object));
+        if (object.type === "autoscaler") autoscalers.push(() => attachAutoscaler(catalogue, object.spec, report));
+        else report.attempt(() => addImported(catalogue, object));
       }
     } else if (each.type === "object") {
       if (omitted.delete(each.name.text)) applyPending();
@@ -80,7 +82,7 @@ function catalogueOf(declarations: readonly Declaration[], ownCount: number, rea
     } else if (each.type === "patch") patches.push(() => catalogue.patch(each.target, each.body));
     else if (each.type === "omit") {
       omitted.add(each.target.name.text);
-      patches.push(() => catalogue.omit(each.target));
+      patches.push(() => omit(catalogue, each.target));
     }
   }
   applyPending();

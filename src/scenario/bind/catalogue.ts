@@ -1,5 +1,4 @@
 import { fail } from "../../diagnostics/diagnostic.js";
-import type { ImportedAutoscaler, ImportedObject } from "../objects/imported.js";
 import { blankNode, type PoolSpec } from "../objects/node.js";
 import { EMPTY } from "../objects/pod.js";
 import type { BudgetSpec, ClaimSpec, NamespaceSpec, PriorityClassSpec, ServiceSpec } from "../objects/policy.js";
@@ -10,6 +9,7 @@ import { applyBlock, hasProperty, partsNamed } from "../properties/table.js";
 import type { WorkloadDraft } from "../properties/workload.js";
 import { type Block, type ObjectWord, type Reference, WORKLOAD_WORDS, type Word } from "../syntax.js";
 import { blankNamespace, patchNamespace } from "./namespaces.js";
+import { omit } from "./omissions.js";
 import { gatherPool, type KubeletLayers, patchPool, singleNode } from "./pools.js";
 import { isGlob, Shelf, type Slot } from "./shelf.js";
 import { partFor, patchWorkload, WORKLOAD_KINDS } from "./workloads.js";
@@ -34,51 +34,6 @@ export class Catalogue {
     return this.namespaces.exactly({ name }) ?? this.namespaces.add(blankNamespace(name));
   }
 
-  addImported(object: Exclude<ImportedObject, { type: "autoscaler" }>): void {
-    const { type, spec } = object;
-    if (type === "workload") this.created(this.workloads.add(spec, spec.span));
-    else if (type === "claim") this.created(this.claims.add(spec, spec.span));
-    else if (type === "node") this.pools.add(singleNode(spec), spec.span);
-    else if (type === "kubelet") this.kubelet.imported = { ...this.kubelet.imported, ...spec };
-    else if (type === "priorityClass") this.priorityClasses.add(spec, spec.span);
-    else if (type === "budget") this.budgets.add(spec, spec.span);
-    else if (type === "service") this.services.push(spec);
-    else this.addToNamespace(object);
-  }
-
-  private addToNamespace({
-    type,
-    spec,
-  }: Extract<ImportedObject, { type: "namespace" | "limitRange" | "quota" }>): void {
-    const slot = this.namespace(type === "namespace" ? spec.name : spec.namespace);
-    const { labels, limitRanges, quotas } = slot.value;
-    if (type === "namespace") {
-      slot.value = { ...slot.value, labels: new Map([...labels, ...spec.labels]) };
-      return;
-    }
-    if ((type === "quota" ? quotas : limitRanges).some(({ name }) => name === spec.name)) {
-      fail(
-        "duplicate",
-        `There is already a ${type} "${spec.namespace}/${spec.name}".`,
-        spec.span,
-        "Import only one of them.",
-      );
-    }
-    slot.value = {
-      ...slot.value,
-      ...(type === "quota" ? { quotas: [...quotas, spec] } : { limitRanges: [...limitRanges, spec] }),
-    };
-  }
-
-  attachAutoscaler({ namespace, name, span, target, autoscaler }: ImportedAutoscaler): void {
-    const slot = this.workloads.exactly({ namespace, ...target });
-    if (slot !== undefined) slot.value = { ...slot.value, autoscaler };
-    else {
-      const message = `HorizontalPodAutoscaler "${name}" scales ${target.kind} "${namespace}/${target.name}", which is not in the input.`;
-      this.reading.report.warn("unknown-name", message, span, "Import that too, or the autoscaler does nothing.");
-    }
-  }
-
   declare(word: ObjectWord, name: Word, body: Block, namespace: string = "default"): void {
     this.reading.report.excusing(["missing"], name.span, () => this.shelve(word, name, body, namespace));
   }
@@ -86,38 +41,32 @@ export class Catalogue {
   private shelve(word: ObjectWord, { text: name, span }: Word, body: Block, namespace: string): void {
     if (name === "") fail("bad-value", "A name cannot be empty.", span);
     const kind = WORKLOAD_KINDS[word];
-    if (kind !== undefined && name.includes("/")) {
+    if (kind !== undefined) this.shelveWorkload(blankWorkload(kind, namespace, name, span), body);
+    else if (word === "node") this.shelvePool({ text: name, span }, body);
+    else if (word === "pvc") {
+      const blank: ClaimSpec = { kind: "PersistentVolumeClaim", namespace, name, span, requests: EMPTY };
+      this.created(this.claims.add(this.patchClaim(blank, body), span));
+    } else if (word === "priorityClass") {
+      const blank = { name, span, value: 0, preemptionPolicy: "PreemptLowerPriority", isGlobalDefault: false } as const;
+      this.priorityClasses.add(this.patchClass(blank, body), span);
+    } else this.fillNamespace(this.namespace(name), body);
+  }
+
+  private shelveWorkload(blank: WorkloadDraft, body: Block): void {
+    const { name, namespace, span } = blank;
+    if (name.includes("/")) {
       const message = `The slash is part of this name: "${name}" is in namespace ${namespace}.`;
       this.reading.report.warn("misplaced", message, span, "Put it inside: namespace NAME { … }");
     }
-    if (kind !== undefined) {
-      const blank = blankWorkload(kind, namespace, name, span);
-      const isOpenEnded = hasProperty(body, "parallelism");
-      const base = isOpenEnded ? { ...blank, job: { ...blank.job, completions: undefined } } : blank;
-      this.created(this.workloads.add(patchWorkload(base, body, this.reading), span));
-    } else if (word === "pvc") {
-      this.created(
-        this.claims.add(
-          this.patchClaim({ kind: "PersistentVolumeClaim", namespace, name, span, requests: EMPTY }, body),
-          span,
-        ),
-      );
-    } else if (word === "node") {
-      const from = body.properties
-        .filter((property) => property.word.text === "from")
-        .flatMap(({ entries }) => entries);
-      const base =
-        from.length > 0 ? gatherPool({ text: name, span }, from, this.pools) : singleNode(blankNode(name, span));
-      this.pools.add(patchPool(base, body, this.reading), span);
-    } else if (word === "priorityClass") {
-      this.priorityClasses.add(
-        this.patchClass(
-          { name, span, value: 0, preemptionPolicy: "PreemptLowerPriority", isGlobalDefault: false },
-          body,
-        ),
-        span,
-      );
-    } else this.fillNamespace(this.namespace(name), body);
+    const isOpenEnded = hasProperty(body, "parallelism");
+    const base = isOpenEnded ? { ...blank, job: { ...blank.job, completions: undefined } } : blank;
+    this.created(this.workloads.add(patchWorkload(base, body, this.reading), span));
+  }
+
+  private shelvePool(name: Word, body: Block): void {
+    const from = body.properties.filter(({ word }) => word.text === "from").flatMap(({ entries }) => entries);
+    const base = from.length > 0 ? gatherPool(name, from, this.pools) : singleNode(blankNode(name.text, name.span));
+    this.pools.add(patchPool(base, body, this.reading), name.span);
   }
 
   patch({ kind, name }: Reference, body: Block): void {
@@ -133,22 +82,6 @@ export class Catalogue {
       const kinds = new Set(slots.map(({ value }) => value.kind));
       for (const slot of slots)
         slot.value = patchWorkload(slot.value, partFor(slot.value.kind, kinds, body), reading, isGlob(name.text));
-    }
-  }
-
-  omit({ kind, name }: Reference): void {
-    if (kind === "node") for (const slot of this.pools.find(name)) this.pools.remove(slot);
-    else if (kind === "priorityClass")
-      for (const slot of this.priorityClasses.find(name)) this.priorityClasses.remove(slot);
-    else if (kind === "pvc") this.drop(this.claims, this.claims.find(name));
-    else if (kind !== "namespace") this.drop(this.workloads, this.findWorkloads({ kind, name }));
-    else {
-      for (const slot of this.namespaces.find(name)) {
-        this.namespaces.remove(slot);
-        const isInside = ({ value }: Slot<{ namespace: string }>): boolean => value.namespace === slot.value.name;
-        this.drop(this.workloads, this.workloads.matching("*").filter(isInside));
-        this.drop(this.claims, this.claims.matching("*").filter(isInside));
-      }
     }
   }
 
@@ -168,16 +101,10 @@ export class Catalogue {
     return this.workloads.find(name, kind && WORKLOAD_KINDS[kind]);
   }
 
-  private created(slot: Slot<WorkloadDraft> | Slot<ClaimSpec>): void {
+  /** Takes note of a workload or claim just shelved. */
+  created(slot: Slot<WorkloadDraft> | Slot<ClaimSpec>): void {
     this.namespace(slot.value.namespace);
     this.creations.add(slot);
-  }
-
-  private drop<Item extends WorkloadDraft | ClaimSpec>(shelf: Shelf<Item>, slots: readonly Slot<Item>[]): void {
-    for (const slot of slots) {
-      shelf.remove(slot);
-      this.creations.delete(slot as Slot<WorkloadDraft>);
-    }
   }
 
   private fillNamespace(slot: Slot<NamespaceSpec>, body: Block): void {
@@ -186,7 +113,7 @@ export class Catalogue {
       const kind = word.text as ObjectWord;
       this.reading.report.attempt(() => {
         if (inner !== undefined) this.declare(kind, name, inner, slot.value.name);
-        else this.omit({ kind, name: { ...name, text: `${slot.value.name}/${name.text}` } });
+        else omit(this, { kind, name: { ...name, text: `${slot.value.name}/${name.text}` } });
       });
     }
   }

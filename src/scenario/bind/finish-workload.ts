@@ -1,10 +1,11 @@
 // What a workload's draft leaves open until every workload and node is known.
+
 import { fail } from "../../diagnostics/diagnostic.js";
 import { isTimeZone } from "../../units/calendar.js";
 import { type SpreadConstraint, selectorOf, selects } from "../objects/placement.js";
 import type { PodSpec } from "../objects/pod.js";
 import type { BudgetSpec } from "../objects/policy.js";
-import { type Dependency, type FirstPlacement, type WorkloadSpec, workloadKey } from "../objects/workload.js";
+import { type Dependency, type FirstPlacement, isBatch, type WorkloadSpec, workloadKey } from "../objects/workload.js";
 import type { WorkloadDraft } from "../properties/workload.js";
 import { checkedSchedule } from "../schedule.js";
 import type { NodeNames } from "./node-names.js";
@@ -78,9 +79,9 @@ export function finishWorkload(
       'Name one such as "Europe/Madrid".',
     );
   }
-  const isJob = kind === "Job" || kind === "CronJob";
-  if (kind !== "Pod" && isJob === (template.restartPolicy === "Always")) {
-    const allowed = isJob ? "Never or OnFailure" : "Always";
+
+  if (kind !== "Pod" && isBatch(kind) === (template.restartPolicy === "Always")) {
+    const allowed = isBatch(kind) ? "Never or OnFailure" : "Always";
     fail(
       "bad-value",
       `${kind} "${name}" cannot have restartPolicy ${template.restartPolicy}.`,

@@ -1,12 +1,11 @@
 import { choiceOf } from "../expressions/arguments.js";
 import { EMPTY } from "../objects/pod.js";
-import type { LimitRangeItem, LimitRangeSpec, LimitType, NamespaceSpec } from "../objects/policy.js";
+import type { LimitRangeItem, LimitRangeSpec, NamespaceSpec } from "../objects/policy.js";
+import { LIMIT_TYPES } from "../objects/policy.js";
 import { type Reading, within } from "../properties/given.js";
 import { LIMIT_RANGE, NAMESPACE } from "../properties/policy.js";
 import { applyBlock, partsNamed } from "../properties/table.js";
 import type { Block, Part } from "../syntax.js";
-
-const LIMIT_TYPES: readonly LimitType[] = ["Container", "Pod", "PersistentVolumeClaim"];
 
 export function blankNamespace(name: string): NamespaceSpec {
   return { name, labels: EMPTY, limitRanges: [], quotas: [] };

@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import { fail, placeOf, type Span } from "../../diagnostics/diagnostic.js";
 import { suggest } from "../../diagnostics/suggest.js";
+import { appendTo } from "../../units/lists.js";
 import type { Word } from "../syntax.js";
 
 interface Named {
@@ -62,9 +63,7 @@ export class Shelf<Item extends Named> {
     }
     const slot = { value, span };
     this.slots.add(slot);
-    for (const name of new Set([value.name, fullName(value)])) {
-      if (this.byName.get(name)?.push(slot) === undefined) this.byName.set(name, [slot]);
-    }
+    for (const name of new Set([value.name, fullName(value)])) appendTo(this.byName, name, slot);
     return slot;
   }
 

@@ -1,10 +1,11 @@
 // A value that a query can never give makes a check that can never fail, so it is a mistake.
+
 import { fail } from "../../diagnostics/diagnostic.js";
 import { nearest } from "../../diagnostics/suggest.js";
 import type { NodeNames } from "../bind/node-names.js";
 import type { EventName } from "../event-names.js";
 import { choiceOf, wordOf } from "../expressions/arguments.js";
-import { EVICTION_SIGNALS } from "../objects/node.js";
+import { CONDITIONS, EVICTION_SIGNALS } from "../objects/node.js";
 import type { Expression } from "../syntax.js";
 import type { QueryName, ValueKind } from "./queries.js";
 
@@ -16,7 +17,7 @@ const COMMON_STATUSES = [
   "OutOfpods",
 ];
 const OOM_SCOPES = ["container", "pod", "kubepods", "node"];
-const CONDITIONS = ["MemoryPressure", "DiskPressure", "PIDPressure"];
+
 const REASONS: Readonly<Partial<Record<EventName, readonly string[]>>> = {
   Evicted: [...EVICTION_SIGNALS, "allocatableMemory.available", "ephemeral-storage", "drain"],
   OOMKilled: OOM_SCOPES,

@@ -1,4 +1,5 @@
 import type { Span } from "../../diagnostics/diagnostic.js";
+import { counted, someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
 import { formatDuration } from "../../units/duration.js";
 import { type Curve, combineCurves, constantCurve } from "../curves/curve.js";
@@ -7,7 +8,7 @@ import type { WorkloadSpec } from "../objects/workload.js";
 import { containerTraces } from "./container-traces.js";
 import { traceCurve, traceLengthMs } from "./curves.js";
 import { joinSeries, type PodTraces } from "./join.js";
-import { counted, reportStrays, someOf } from "./notes.js";
+import { reportStrays } from "./notes.js";
 import type { PodOwner } from "./pod-names.js";
 import { MEASURED_RESOURCES, type MeasuredResource, type Measurement, type Trace } from "./series.js";
 import { holdsNode, withSystemUse } from "./system-use.js";

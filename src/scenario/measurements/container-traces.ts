@@ -1,8 +1,9 @@
+import { sumOf } from "../../units/lists.js";
 import type { ContainerSpec } from "../objects/pod.js";
 import { type Combination, combineTraces, peakOf } from "./combine.js";
 import { type PodTraces, WHOLE_POD } from "./join.js";
 import type { MeasuredResource, Trace } from "./series.js";
-import { containerWeights, divideWhole, sumOf } from "./shares.js";
+import { containerWeights, divideWhole } from "./shares.js";
 
 export interface ContainerTraces {
   readonly byContainer: ReadonlyMap<string, Trace>;

@@ -1,18 +1,9 @@
 import type { Span } from "../../diagnostics/diagnostic.js";
+import { counted, someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
 import type { Join } from "./join.js";
 
-const MOST_NAMED = 5;
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 || noun.endsWith("s") ? "" : "s"}`;
-}
-
-export function someOf(names: Iterable<string>): string {
-  const all = [...names];
-  const more = all.length > MOST_NAMED ? ` and ${all.length - MOST_NAMED} more` : "";
-  return `${all.slice(0, MOST_NAMED).join(", ")}${more}`;
-}
+const MOST_REPORTED = 5;
 
 /** Reports the series that found no single owner, and returns the same for the summary. */
 export function reportStrays(
@@ -21,7 +12,7 @@ export function reportStrays(
   span: Span,
   report: Report,
 ): string[] {
-  for (const [label, owners] of [...ambiguous].slice(0, MOST_NAMED)) {
+  for (const [label, owners] of [...ambiguous].slice(0, MOST_REPORTED)) {
     const names = owners.map(({ kind, namespace, workloads }) => `${kind} ${namespace}/${workloads[0].name}`);
     const advice = "Measure with namespaces, as kubectl top pods -A does, or omit all but one.";
     report.error("ambiguous-name", `"${label}" in ${file} fits several workloads: ${someOf(names)}.`, span, advice);

@@ -1,3 +1,4 @@
+import { appendTo } from "../../units/lists.js";
 import type { WorkloadSpec } from "../objects/workload.js";
 
 /** Whom a pod's name leads to. */
@@ -38,11 +39,7 @@ const LONGEST_PREFIX = 58;
 const LONGEST_NAME = 253;
 
 function enter(owners: Owners, name: string, owner: GrowingOwner): void {
-  for (const key of [`/${name}`, `${owner.namespace}/${name}`]) {
-    const earlier = owners.get(key);
-    if (earlier) earlier.push(owner);
-    else owners.set(key, [owner]);
-  }
+  for (const key of [`/${name}`, `${owner.namespace}/${name}`]) appendTo(owners, key, owner);
 }
 
 /** Finds the workload behind a pod's name in a real cluster, in constant time. */

@@ -1,12 +1,9 @@
+import { sumOf } from "../../units/lists.js";
 import { toMillis, toUnits } from "../../units/quantity.js";
 import type { ContainerSpec, Resources } from "../objects/pod.js";
 import type { MeasuredResource } from "./series.js";
 
 const PAGE_BYTES = 4096;
-
-export function sumOf(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0);
-}
 
 /** Whole parts in proportion to the weights, which add up to the total exactly. */
 export function divideWhole(total: number, weights: readonly number[]): number[] {

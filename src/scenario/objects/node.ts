@@ -44,7 +44,8 @@ export interface KubeletSettings {
   readonly evictionOrder?: EvictionOrderName;
 }
 
-export type Condition = "MemoryPressure" | "DiskPressure" | "PIDPressure";
+export const CONDITIONS = ["MemoryPressure", "DiskPressure", "PIDPressure"] as const;
+export type Condition = (typeof CONDITIONS)[number];
 
 /** What one node is made from. */
 export interface NodeSpec {

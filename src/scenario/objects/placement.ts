@@ -3,7 +3,8 @@ import type { Labels } from "./pod.js";
 export const HOSTNAME_LABEL = "kubernetes.io/hostname";
 export const ZONE_LABEL = "topology.kubernetes.io/zone";
 
-export type TaintEffect = "NoSchedule" | "PreferNoSchedule" | "NoExecute";
+export const TAINT_EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
+export type TaintEffect = (typeof TAINT_EFFECTS)[number];
 
 export interface Taint {
   readonly key: string;

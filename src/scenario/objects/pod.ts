@@ -11,8 +11,16 @@ export type Resources = ReadonlyMap<string, Quantity>;
 /** Shared by everything that has no labels or amounts, which matters in a dump of 30,000 pods. */
 export const EMPTY: ReadonlyMap<string, never> = new Map<string, never>();
 
-export type RestartPolicy = "Always" | "OnFailure" | "Never";
-export type PreemptionPolicy = "PreemptLowerPriority" | "Never";
+export const RESTART_POLICIES = ["Always", "OnFailure", "Never"] as const;
+export type RestartPolicy = (typeof RESTART_POLICIES)[number];
+
+export const PREEMPTION_POLICIES = ["PreemptLowerPriority", "Never"] as const;
+export type PreemptionPolicy = (typeof PREEMPTION_POLICIES)[number];
+
+export const LOWEST_PRIORITY = -(2 ** 31);
+export const HIGHEST_USER_PRIORITY = 1_000_000_000;
+
+export const COMPUTE_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 
 export interface HostPort {
   readonly port: number;

@@ -3,7 +3,8 @@ import type { Requirement, Selector } from "./placement.js";
 import type { Labels, PreemptionPolicy, Resources } from "./pod.js";
 import type { Portion } from "./workload.js";
 
-export type LimitType = "Container" | "Pod" | "PersistentVolumeClaim";
+export const LIMIT_TYPES = ["Container", "Pod", "PersistentVolumeClaim"] as const;
+export type LimitType = (typeof LIMIT_TYPES)[number];
 
 /** As written, before the API server defaults it. */
 export interface LimitRangeItem {

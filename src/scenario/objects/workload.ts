@@ -83,6 +83,23 @@ export function workloadKey({ kind, namespace, name }: Pick<WorkloadSpec, "kind"
   return `${kind}/${namespace}/${name}`;
 }
 
+export function isBatch(kind: string): boolean {
+  return kind === "Job" || kind === "CronJob";
+}
+
+export function isScalable({ kind }: Pick<WorkloadSpec, "kind">): boolean {
+  return kind === "Deployment" || kind === "StatefulSet";
+}
+
+/** Of a StatefulSet's pod. */
+export function ordinalOf(podName: string): number {
+  return Number(podName.slice(podName.lastIndexOf("-") + 1));
+}
+
+export function podsOf({ value, isPercent }: Portion, total: number, round: (pods: number) => number): number {
+  return isPercent ? round((value * total) / 100) : value;
+}
+
 const QUARTER: Portion = { value: 25, isPercent: true };
 const DEPLOYMENT_STRATEGY: Strategy = {
   type: "RollingUpdate",
@@ -105,7 +122,7 @@ export function blankWorkload(kind: WorkloadKind, namespace: string, name: strin
     namespace,
     name,
     span,
-    template: kind === "Job" || kind === "CronJob" ? { ...BLANK_POD, restartPolicy: "Never" } : BLANK_POD,
+    template: isBatch(kind) ? { ...BLANK_POD, restartPolicy: "Never" } : BLANK_POD,
     replicas: 1,
     firstPlacements: [],
     strategy: kind === "Deployment" ? DEPLOYMENT_STRATEGY : ONE_BY_ONE,

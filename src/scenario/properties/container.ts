@@ -2,10 +2,10 @@ import { fail } from "../../diagnostics/diagnostic.js";
 import { type Behaviour, USAGE_KEYS, type Usage, type UsageKey } from "../behaviour.js";
 import type { Curve } from "../curves/curve.js";
 import type { ContainerSpec, EmptyDir, Resources } from "../objects/pod.js";
+import { COMPUTE_RESOURCES } from "../objects/pod.js";
 import type { Entries } from "./entries.js";
 import type { PropertyRow, PropertyTable } from "./table.js";
 
-export const COMPUTE_RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 const SHORTEST_BURST_INTERVAL_MS = 100;
 
 export function withUsage(base: Usage, entries: Entries, isOfContainer: boolean): Usage {

@@ -2,7 +2,7 @@ import { fail, type Span } from "../../diagnostics/diagnostic.js";
 import type { Report } from "../../diagnostics/report.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { formatDuration } from "../../units/duration.js";
-import { type Quantity, quantityOf, storedQuantity } from "../../units/quantity.js";
+import { LARGEST_INT32, type Quantity, quantityOf, storedQuantity } from "../../units/quantity.js";
 import { toNumber } from "../../units/rational.js";
 import type { Curve } from "../curves/curve.js";
 import { choiceOf, wordOf } from "../expressions/arguments.js";
@@ -19,7 +19,6 @@ export interface Reading {
   readonly owner: string;
 }
 
-const LARGEST_INT32 = 2 ** 31 - 1;
 const IN_BYTES = /memory|cache|storage|^hugepages-|nodefs\.available|imagefs\.available|sizeLimit|kernelReserve/;
 
 export function within(reading: Reading, name: string): Reading {

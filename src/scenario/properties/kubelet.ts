@@ -6,6 +6,7 @@ import {
   type ThresholdValue,
 } from "../objects/node.js";
 import type { Resources } from "../objects/pod.js";
+import { COMPUTE_RESOURCES } from "../objects/pod.js";
 import type { Entries } from "./entries.js";
 import type { Given } from "./given.js";
 import type { PropertyTable } from "./table.js";
@@ -26,7 +27,7 @@ function thresholds(entries: Entries): Thresholds {
 }
 
 function reserved(entries: Entries): Resources {
-  return entries.merged([], (given) => given.quantity(), ["cpu", "memory", "ephemeral-storage"]);
+  return entries.merged([], (given) => given.quantity(), COMPUTE_RESOURCES);
 }
 
 export const KUBELET: PropertyTable<KubeletSettings> = {

@@ -1,10 +1,8 @@
 import type { PodSpec } from "../objects/pod.js";
+import { LOWEST_PRIORITY, RESTART_POLICIES } from "../objects/pod.js";
 import { withAmounts } from "./container.js";
 import type { PropertyTable } from "./table.js";
 import { withTolerations } from "./taints.js";
-
-export const PREEMPTION_POLICIES = ["PreemptLowerPriority", "Never"] as const;
-export const LOWEST_PRIORITY = -(2 ** 31);
 
 /** The properties of a workload that make its pod template. */
 export const POD_ROWS: PropertyTable<PodSpec>["rows"] = {
@@ -32,7 +30,7 @@ export const POD_ROWS: PropertyTable<PodSpec>["rows"] = {
     example: "OnFailure",
     default: "Always; Never in a Job",
     help: "`Always`, `OnFailure` or `Never`.",
-    apply: (entries) => ({ restartPolicy: entries.one().choice(["Always", "OnFailure", "Never"]) }),
+    apply: (entries) => ({ restartPolicy: entries.one().choice(RESTART_POLICIES) }),
   },
   terminationGracePeriod: {
     example: "10s",

@@ -1,14 +1,18 @@
 // The blocks that admission reads: `namespace`, `limitRange`, `priorityClass` and `pvc`.
+
 import { fail } from "../../diagnostics/diagnostic.js";
-import { EMPTY } from "../objects/pod.js";
+import {
+  COMPUTE_RESOURCES,
+  EMPTY,
+  HIGHEST_USER_PRIORITY,
+  LOWEST_PRIORITY,
+  PREEMPTION_POLICIES,
+} from "../objects/pod.js";
 import type { ClaimSpec, LimitRangeItem, NamespaceSpec, PriorityClassSpec } from "../objects/policy.js";
 import { WORKLOAD_WORDS } from "../syntax.js";
-import { COMPUTE_RESOURCES } from "./container.js";
 import type { Entries } from "./entries.js";
-import { LOWEST_PRIORITY, PREEMPTION_POLICIES } from "./pod.js";
 import type { PropertyRow, PropertyTable } from "./table.js";
 
-const HIGHEST_USER_PRIORITY = 1_000_000_000;
 const QUOTA_KEYS = [
   ...COMPUTE_RESOURCES.flatMap((name) => [`requests.${name}`, `limits.${name}`, name]),
   ...["pods", "count/pods", "requests.storage", "persistentvolumeclaims", "count/persistentvolumeclaims"],

@@ -1,18 +1,17 @@
 import { suggest } from "../../diagnostics/suggest.js";
-import type { Taint, TaintEffect, Toleration } from "../objects/placement.js";
+import type { Taint, Toleration } from "../objects/placement.js";
+import { TAINT_EFFECTS } from "../objects/placement.js";
 import type { Entries } from "./entries.js";
 import type { Given } from "./given.js";
-
-const EFFECTS: readonly TaintEffect[] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 /** `key=value:Effect`, as kubectl writes it. Without a value it tolerates any, and `*` is every key. */
 function tolerationOf(given: Given): Toleration {
   const parts = /^([^=:\s]+)(?:=([^=:]*))?(?::(\w+))?$/.exec(given.text());
   if (parts === null) return given.refuse('must look like "key=value:NoSchedule"');
   const [, key, value, named] = parts;
-  const effect = EFFECTS.find((each) => each === named);
+  const effect = TAINT_EFFECTS.find((each) => each === named);
   if (named !== undefined && effect === undefined)
-    given.refuse(`cannot have the effect "${named}"`, suggest(named, EFFECTS));
+    given.refuse(`cannot have the effect "${named}"`, suggest(named, TAINT_EFFECTS));
   return {
     key: key === "*" ? "" : key,
     operator: value === undefined ? "Exists" : "Equal",

@@ -1,7 +1,9 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { startOf } from "../../diagnostics/diagnostic.js";
 import { Report } from "../../diagnostics/report.js";
 import { bind, caseNames } from "../../scenario/bind/bind.js";
 import { blankNode, type KubeletSettings } from "../../scenario/objects/node.js";
+import { COMPUTE_RESOURCES } from "../../scenario/objects/pod.js";
 import type { Bindings } from "../../scenario/plan.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { wholeQuantity } from "../../units/quantity.js";
@@ -9,7 +11,7 @@ import { type Checkup, checkPlan } from "./check.js";
 import { lacksMemoryThreshold, noMemoryThreshold } from "./policy-advice.js";
 
 /** Large enough for any reservation. */
-const ROOMY = new Map(["cpu", "memory", "ephemeral-storage"].map((name) => [name, wholeQuantity(2 ** 42)]));
+const ROOMY = new Map(COMPUTE_RESOURCES.map((name) => [name, wholeQuantity(2 ** 42)]));
 
 /** Every imported KubeletConfiguration, merged; undefined if there is none. */
 export function importedKubelet({ declarations }: Scenario): KubeletSettings | undefined {
@@ -21,7 +23,7 @@ export function importedKubelet({ declarations }: Scenario): KubeletSettings | u
 /** With no node to apply it to, a kubelet's configuration is tried on an imaginary one. */
 function loneKubeletAdvice(scenario: Scenario): Diagnostic[] {
   const kubelet = importedKubelet(scenario);
-  const node = blankNode("any", { file: scenario.file, line: 1, column: 1 });
+  const node = blankNode("any", startOf(scenario.file));
   const isLacking = kubelet !== undefined && lacksMemoryThreshold({ ...node, capacity: ROOMY, kubelet });
   return isLacking ? [noMemoryThreshold("The KubeletConfiguration has")] : [];
 }

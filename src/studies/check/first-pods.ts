@@ -3,6 +3,7 @@ import { eligibility, withDaemonTolerations } from "../../rules/workloads/daemon
 import { jobPodsWanted } from "../../rules/workloads/job.js";
 import type { NodeSpec, PoolSpec } from "../../scenario/objects/node.js";
 import type { WorkloadSpec } from "../../scenario/objects/workload.js";
+import { isBatch } from "../../scenario/objects/workload.js";
 
 const NEW_JOB = { active: 0, succeeded: 0, failed: 0, restarts: 0, activeForMs: 0 };
 
@@ -10,7 +11,7 @@ const NEW_JOB = { active: 0, succeeded: 0, failed: 0, restarts: 0, activeForMs: 
 export function firstPodCount({ kind, replicas, job }: WorkloadSpec, daemonNodes: () => number): number {
   if (kind === "Pod") return 1;
   if (kind === "DaemonSet") return daemonNodes();
-  return kind === "Job" || kind === "CronJob" ? jobPodsWanted({ ...job, isSuspended: false }, NEW_JOB) : replicas;
+  return isBatch(kind) ? jobPodsWanted({ ...job, isSuspended: false }, NEW_JOB) : replicas;
 }
 
 export function podName({ kind, name }: WorkloadSpec, index: number): string {

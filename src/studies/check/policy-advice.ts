@@ -1,4 +1,5 @@
 import type { Diagnostic, Span } from "../../diagnostics/diagnostic.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import { nodeConfig } from "../../rules/node/config.js";
 import type { NodeSpec } from "../../scenario/objects/node.js";
 import type { LimitRangeSpec, QuotaSpec } from "../../scenario/objects/policy.js";
@@ -37,12 +38,9 @@ export function noMemoryThreshold(subject: string, span?: Span, why: string = ""
 export function nodesWithoutThreshold(nodes: readonly NodeSpec[]): Diagnostic[] {
   const lacking = nodes.filter(lacksMemoryThreshold);
   if (lacking.length === 0) return [];
-  const names = lacking
-    .slice(0, MOST_NAMED)
-    .map(({ name }) => `"${name}"`)
-    .join(", ");
-  const others = lacking.length > MOST_NAMED ? ` and ${lacking.length - MOST_NAMED} more` : "";
-  const subject = lacking.length === 1 ? `Node ${names} has` : `Nodes ${names}${others} have`;
+  const quoted = lacking.map(({ name }) => `"${name}"`);
+  const names = someOf(quoted, MOST_NAMED);
+  const subject = lacking.length === 1 ? `Node ${names} has` : `Nodes ${names} have`;
   const isInferred = lacking.every((node) => node.recordedAllocatable && !node.kubelet.evictionHard && !node.preset);
   return [noMemoryThreshold(subject, lacking[0].span, isInferred ? ", to judge by capacity and allocatable" : "")];
 }

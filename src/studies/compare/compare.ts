@@ -1,14 +1,14 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { counted, someOf } from "../../diagnostics/phrases.js";
 import { isDeath, type Observations } from "../../input/observations/observations.js";
 import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
-import { counted, someOf } from "../../scenario/measurements/notes.js";
 import type { Measurement } from "../../scenario/measurements/series.js";
-import { sumOf } from "../../scenario/measurements/shares.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { SimulationEvent } from "../../simulation/rows.js";
 import { Run } from "../../simulation/run.js";
 import type { Summary } from "../../simulation/summary.js";
 import { formatDuration } from "../../units/duration.js";
+import { sumOf } from "../../units/lists.js";
 import { align } from "./alignment.js";
 import { Cast, victimOf } from "./cast.js";
 import { type ComparisonRow, type Errors, errorMsOf, isDifference, summariseErrors } from "./comparison.js";

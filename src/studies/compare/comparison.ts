@@ -45,13 +45,3 @@ export function summariseErrors(errors: readonly number[]): Errors | undefined {
   const median = (Math.abs(sorted[(count - 1) >> 1]) + Math.abs(sorted[count >> 1])) / 2;
   return { count, median, worst: sorted[count - 1] };
 }
-
-export function groupedBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}

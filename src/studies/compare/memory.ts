@@ -1,8 +1,8 @@
+import { counted, someOf } from "../../diagnostics/phrases.js";
 import { combineTraces } from "../../scenario/measurements/combine.js";
 import { containerTraces } from "../../scenario/measurements/container-traces.js";
 import { traceReader } from "../../scenario/measurements/curves.js";
 import { joinSeries } from "../../scenario/measurements/join.js";
-import { counted, someOf } from "../../scenario/measurements/notes.js";
 import type { Measurement, Trace } from "../../scenario/measurements/series.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { WorkloadSample } from "../../simulation/rows.js";

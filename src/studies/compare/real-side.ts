@@ -1,8 +1,9 @@
+import { counted, someOf } from "../../diagnostics/phrases.js";
 import { isDeath, type Observations, type Observed } from "../../input/observations/observations.js";
-import { counted, someOf } from "../../scenario/measurements/notes.js";
 import type { Plan } from "../../scenario/plan.js";
+import { groupedBy } from "../../units/lists.js";
 import { type Cast, victimOf } from "./cast.js";
-import { groupedBy, type Occurrence } from "./comparison.js";
+import type { Occurrence } from "./comparison.js";
 import { pairByTime } from "./pairing.js";
 
 /** Ends of a container that its status no longer shows, any of which may have been an OOM kill. */

@@ -1,5 +1,6 @@
 import { isDeath, type Source } from "../../input/observations/observations.js";
-import { type ComparisonRow, groupedBy, type Occurrence, type Verdict } from "./comparison.js";
+import { groupedBy } from "../../units/lists.js";
+import type { ComparisonRow, Occurrence, Verdict } from "./comparison.js";
 import { pairByTime } from "./pairing.js";
 import type { Gap, RealSide } from "./real-side.js";
 

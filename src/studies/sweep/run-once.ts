@@ -1,6 +1,7 @@
 import { InputError } from "../../diagnostics/diagnostic.js";
 import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
 import { bind } from "../../scenario/bind/bind.js";
+import { isBatch } from "../../scenario/objects/workload.js";
 import type { Bindings } from "../../scenario/plan.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { checkRunnable, runPlan } from "../../simulation/run.js";
@@ -18,7 +19,7 @@ export interface Experiment {
 /** Where there is traffic, only its share served matters. A finished Job is not an outage. */
 function lowestAvailability({ workloads }: Summary): number {
   const serving = workloads.filter(({ hasTraffic }) => hasTraffic);
-  const judged = serving.length > 0 ? serving : workloads.filter(({ kind }) => kind !== "Job" && kind !== "CronJob");
+  const judged = serving.length > 0 ? serving : workloads.filter(({ kind }) => !isBatch(kind));
   return judged.reduce((lowest, { availability }) => Math.min(lowest, availability), 1);
 }
 

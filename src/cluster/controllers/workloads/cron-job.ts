@@ -3,7 +3,8 @@ import { cronVerdict, Schedule } from "../../../rules/workloads/cron.js";
 import type { CronSettings } from "../../../scenario/objects/workload.js";
 import type { Workload } from "../../store/objects.js";
 import { type Context, type Controller, syncTimer } from "./controller.js";
-import { JobRun, JobRuns } from "./job-run.js";
+import { JobRun } from "./job-run.js";
+import { JobRuns } from "./job-runs.js";
 import { isFromDump, PodFactory } from "./pod-factory.js";
 import { Revisions } from "./revisions.js";
 

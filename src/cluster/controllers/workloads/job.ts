@@ -1,6 +1,7 @@
 import type { Workload } from "../../store/objects.js";
 import type { Context, Controller } from "./controller.js";
-import { JobRun, JobRuns } from "./job-run.js";
+import { JobRun } from "./job-run.js";
+import { JobRuns } from "./job-runs.js";
 import { PodFactory } from "./pod-factory.js";
 import { Revisions } from "./revisions.js";
 

@@ -2,6 +2,7 @@ import { Heap } from "heap-js";
 import type { Timer } from "../../../engine/timer.js";
 import { nextStatefulStep, type Ordinals } from "../../../rules/workloads/stateful-set.js";
 import type { FirstPlacement } from "../../../scenario/objects/workload.js";
+import { ordinalOf } from "../../../scenario/objects/workload.js";
 import type { Pod, Workload } from "../../store/objects.js";
 import { Availability } from "./availability.js";
 import { type Context, type Controller, syncTimer, wasTurnedAway } from "./controller.js";
@@ -9,10 +10,6 @@ import { CreationRetry } from "./creation-retry.js";
 import { isFromDump, PodFactory } from "./pod-factory.js";
 import { type Revision, Revisions } from "./revisions.js";
 import { Volume } from "./volumes.js";
-
-function ordinalOf(podName: string): number {
-  return Number(podName.slice(podName.lastIndexOf("-") + 1));
-}
 
 /** Keeps a pod for each ordinal. An ordinal is filled again only once its old pod is gone. */
 export class StatefulSet implements Controller {

@@ -1,5 +1,6 @@
 import type { Action } from "../../../scenario/actions.js";
 import type { WorkloadKind } from "../../../scenario/objects/workload.js";
+import { isScalable } from "../../../scenario/objects/workload.js";
 import { formatDuration } from "../../../units/duration.js";
 import type { Cluster } from "../../store/cluster.js";
 import { isBeingDeleted, type Pod, type Workload } from "../../store/objects.js";
@@ -25,10 +26,6 @@ const CONTROLLERS: Readonly<Record<WorkloadKind, new (context: Context, workload
   Job,
   CronJob,
 };
-
-function hasReplicas({ spec }: Workload): boolean {
-  return spec.kind === "Deployment" || spec.kind === "StatefulSet";
-}
 
 /** Gives each workload its controller, tells it of changes to its pods, and carries out the actions on workloads. */
 export class WorkloadControllers {
@@ -58,7 +55,7 @@ export class WorkloadControllers {
   create(workload: Workload): void {
     const { kind, replicas } = workload.spec;
     // The other kinds work out their own count.
-    this.transitions.create(workload, hasReplicas(workload) ? replicas : Number(kind === "Pod"));
+    this.transitions.create(workload, isScalable(workload.spec) ? replicas : Number(kind === "Pod"));
     const controller = new CONTROLLERS[kind](this.context, workload);
     this.controllers.set(workload, controller);
     this.specChanged(workload, controller);
@@ -70,14 +67,14 @@ export class WorkloadControllers {
     if (workload === undefined || controller === undefined) {
       this.skip(action, `${workload?.spec.name ?? action.workload} does not exist at that time`);
     } else if (action.type === "scale") {
-      if (hasReplicas(workload)) this.scale(workload, controller, action.replicas);
+      if (isScalable(workload.spec)) this.scale(workload, controller, action.replicas);
       else this.skip(action, `a ${workload.spec.kind} has no replica count`);
     } else if (action.type === "restart") {
       if (controller.restart !== undefined) controller.restart();
       else this.skip(action, `a ${workload.spec.kind} has nothing to restart`);
     } else if (action.type === "patch") {
       this.transitions.replaceSpec(workload, action.spec, action.budget);
-      if (action.setsReplicas && hasReplicas(workload)) this.scale(workload, controller, action.spec.replicas);
+      if (action.setsReplicas && isScalable(workload.spec)) this.scale(workload, controller, action.spec.replicas);
       this.specChanged(workload, controller);
     } else if (action.type === "deletePod") this.deletePod(action, workload, action.pod);
     else this.delete(workload);
@@ -89,7 +86,7 @@ export class WorkloadControllers {
 
   private specChanged(workload: Workload, controller: Controller): void {
     controller.specChanged();
-    if (workload.spec.autoscaler !== undefined && hasReplicas(workload) && !this.autoscalers.has(workload)) {
+    if (workload.spec.autoscaler !== undefined && isScalable(workload.spec) && !this.autoscalers.has(workload)) {
       const rescaled = (): void => controller.rescaled?.();
       this.autoscalers.set(workload, new AutoscalerLoop(this.context, workload, this.metrics, rescaled));
     }

@@ -1,5 +1,6 @@
 import { type Behaviour, UNKNOWN_BEHAVIOUR } from "../../../scenario/behaviour.js";
 import type { ContainerSpec, HostPort, Resources } from "../../../scenario/objects/pod.js";
+import { RESTART_POLICIES } from "../../../scenario/objects/pod.js";
 import type { Field } from "../field.js";
 import { checked, noteUnmodelled, shape } from "../shape.js";
 import { readResources } from "../values.js";
@@ -39,7 +40,7 @@ function readBehaviour(field: Field): Behaviour {
 }
 
 function roleOf(field: Field, isInit: boolean): ContainerSpec["role"] {
-  const policy = field.at("restartPolicy").choice(["Always", "OnFailure", "Never"]);
+  const policy = field.at("restartPolicy").choice(RESTART_POLICIES);
   if (isInit && policy === "Always") return "sidecar";
   if (policy) noteUnmodelled(field.at("restartPolicy"), "but for a sidecar, the pod's restartPolicy decides");
   return isInit ? "init" : "app";

@@ -1,6 +1,7 @@
 import { selects } from "../../../scenario/objects/placement.js";
 import {
   blankWorkload,
+  isBatch,
   type Strategy,
   type WorkloadKind,
   type WorkloadSpec,
@@ -46,13 +47,13 @@ export function readController(kind: WorkloadKind, spec: Field, { namespace, nam
   const blank = blankWorkload(kind, namespace, name, span);
   const template = checked(spec.at("template").required(), TEMPLATE);
   const { pod, hasClaims, runtimeClass } = readTemplate(template, blank.template);
-  const isBatch = kind === "Job" || kind === "CronJob";
-  if ((pod.restartPolicy === "Always") === isBatch) {
+
+  if ((pod.restartPolicy === "Always") === isBatch(kind)) {
     const message = `A ${kind}'s pods cannot have restartPolicy ${pod.restartPolicy}.`;
     template
       .at("spec")
       .at("restartPolicy")
-      .error("bad-field", message, isBatch ? "Use Never or OnFailure." : "Use Always.");
+      .error("bad-field", message, isBatch(kind) ? "Use Never or OnFailure." : "Use Always.");
   }
   return { type: "found", kind, spec: { ...blank, template: pod, isZonePinned: hasClaims }, runtimeClass };
 }

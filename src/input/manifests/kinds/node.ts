@@ -1,11 +1,11 @@
 import { blankNode } from "../../../scenario/objects/node.js";
 import type { Taint } from "../../../scenario/objects/placement.js";
+import { TAINT_EFFECTS } from "../../../scenario/objects/placement.js";
 import type { Resources } from "../../../scenario/objects/pod.js";
 import type { Field } from "../field.js";
 import type { Found, Identity } from "../found.js";
 import { checked, shape } from "../shape.js";
 import { readAnnotations, readLabels, readResources } from "../values.js";
-import { TAINT_EFFECTS } from "./placement.js";
 
 const SPEC = shape("taints unschedulable", "podCIDR podCIDRs providerID configSource externalID");
 const STATUS = shape(

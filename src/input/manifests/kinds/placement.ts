@@ -6,7 +6,7 @@ import {
   type Selector,
   type SpreadConstraint,
   selectorOf,
-  type TaintEffect,
+  TAINT_EFFECTS,
   type Toleration,
   type Weighted,
 } from "../../../scenario/objects/placement.js";
@@ -17,7 +17,6 @@ import { readLabels, readTexts } from "../values.js";
 const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution";
 const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"] as const;
-export const TAINT_EFFECTS: readonly TaintEffect[] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 const REQUIREMENT = shape("key operator values");
 const SELECTOR = shape("matchLabels matchExpressions");

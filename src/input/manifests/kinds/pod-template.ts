@@ -1,11 +1,11 @@
-import type { EmptyDir, PodSpec, PreemptionPolicy } from "../../../scenario/objects/pod.js";
+import type { EmptyDir, PodSpec } from "../../../scenario/objects/pod.js";
+import { LOWEST_PRIORITY, PREEMPTION_POLICIES, RESTART_POLICIES } from "../../../scenario/objects/pod.js";
 import type { Field } from "../field.js";
 import { checked, noteUnmodelled, shape } from "../shape.js";
 import { readAnnotations, readLabels, readQuantity, readResources } from "../values.js";
 import { readContainers, readRequirements } from "./container.js";
 import { readAffinity, readSpread, readToleration } from "./placement.js";
 
-export const PREEMPTION_POLICIES: readonly PreemptionPolicy[] = ["PreemptLowerPriority", "Never"];
 export const METADATA = shape(
   "name generateName namespace labels annotations ownerReferences",
   `uid resourceVersion generation creationTimestamp deletionTimestamp deletionGracePeriodSeconds finalizers
@@ -70,9 +70,9 @@ export function readTemplate(holder: Field, defaults: PodSpec): Template {
     ...readRequirements(spec, "spec"),
     overhead: readResources(spec.at("overhead"), "spec.overhead"),
     priorityClassName: spec.at("priorityClassName").text(),
-    claimedPriority: spec.at("priority").integer(-(2 ** 31)),
+    claimedPriority: spec.at("priority").integer(LOWEST_PRIORITY),
     preemptionPolicy: spec.at("preemptionPolicy").choice(PREEMPTION_POLICIES),
-    restartPolicy: spec.at("restartPolicy").choice(["Always", "OnFailure", "Never"]) ?? defaults.restartPolicy,
+    restartPolicy: spec.at("restartPolicy").choice(RESTART_POLICIES) ?? defaults.restartPolicy,
     terminationGraceMs: spec.at("terminationGracePeriodSeconds").secondsAsMs() ?? defaults.terminationGraceMs,
     activeDeadlineMs: spec.at("activeDeadlineSeconds").secondsAsMs(1),
     ...readPlacement(spec),

@@ -1,12 +1,13 @@
 import type { Requirement } from "../../../scenario/objects/placement.js";
+import { HIGHEST_USER_PRIORITY, LOWEST_PRIORITY, PREEMPTION_POLICIES } from "../../../scenario/objects/pod.js";
 import type { LimitRangeItem } from "../../../scenario/objects/policy.js";
+import { LIMIT_TYPES } from "../../../scenario/objects/policy.js";
 import type { Field } from "../field.js";
 import type { Found, Identity } from "../found.js";
 import { checked, noteUnmodelled, shape } from "../shape.js";
 import { readLabels, readPortion, readResources } from "../values.js";
 import { readRequirements } from "./container.js";
 import { readRequirement, readSelector, readToleration } from "./placement.js";
-import { PREEMPTION_POLICIES } from "./pod-template.js";
 
 const LIMIT_RANGE = shape("limits");
 const LIMIT = shape("type default defaultRequest min max maxLimitRequestRatio");
@@ -27,7 +28,6 @@ const SCOPES = [
   "VolumeAttributesClass",
 ];
 const CONTROLLER_COUNT = /^count\/(deployments|replicasets|statefulsets|daemonsets|jobs|cronjobs)\./;
-const HIGHEST_USER_PRIORITY = 1_000_000_000;
 
 export function isBuiltInClass(name: string): boolean {
   return name === "system-cluster-critical" || name === "system-node-critical";
@@ -37,7 +37,7 @@ export function isBuiltInClass(name: string): boolean {
 function readLimit(field: Field): LimitRangeItem[] {
   if (checked(field, LIMIT).at("type").required().text()?.includes("/")) return [];
   const item = {
-    type: field.at("type").choice(["Container", "Pod", "PersistentVolumeClaim"]) ?? "Container",
+    type: field.at("type").choice(LIMIT_TYPES) ?? "Container",
     default: readResources(field.at("default")),
     defaultRequest: readResources(field.at("defaultRequest")),
     min: readResources(field.at("min")),
@@ -68,7 +68,7 @@ export function readQuota(object: Field, identity: Identity): Found {
 export function readPriorityClass(object: Field, { name, span }: Identity): Found | undefined {
   if (isBuiltInClass(name)) return undefined;
   checked(object, PRIORITY_CLASS);
-  const value = object.at("value").integer(-(2 ** 31), HIGHEST_USER_PRIORITY) ?? 0;
+  const value = object.at("value").integer(LOWEST_PRIORITY, HIGHEST_USER_PRIORITY) ?? 0;
   const preemptionPolicy = object.at("preemptionPolicy").choice(PREEMPTION_POLICIES) ?? "PreemptLowerPriority";
   const isGlobalDefault = object.at("globalDefault").flag() ?? false;
   return { type: "priorityClass", spec: { name, span, value, preemptionPolicy, isGlobalDefault } };

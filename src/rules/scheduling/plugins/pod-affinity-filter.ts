@@ -2,7 +2,8 @@ import type { Cohort } from "../snapshot/cohort.js";
 import type { Group } from "../snapshot/group.js";
 import { matches } from "../snapshot/label-index.js";
 import type { Snapshot } from "../snapshot/snapshot.js";
-import { NO_DOMAIN, type Tally } from "../snapshot/topology.js";
+import type { Tally } from "../snapshot/tally.js";
+import { NO_DOMAIN } from "../snapshot/topology.js";
 import { type Refusal, resolvable, unresolvable } from "../subjects.js";
 
 const PLUGIN = "InterPodAffinity";

@@ -1,7 +1,7 @@
 import type { PodTerm } from "../../../scenario/objects/placement.js";
 import type { Cohort } from "../snapshot/cohort.js";
 import type { Snapshot } from "../snapshot/snapshot.js";
-import type { Tally } from "../snapshot/topology.js";
+import type { Tally } from "../snapshot/tally.js";
 import { MAX_SCORE, type Scorer, type Shortlist } from "../subjects.js";
 
 /** Each pod counted draws the newcomer to its domain, or with a negative weight repels it. */

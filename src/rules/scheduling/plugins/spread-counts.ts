@@ -10,7 +10,8 @@ import { withOwnLabels } from "../snapshot/census.js";
 import type { Cohort } from "../snapshot/cohort.js";
 import type { Group } from "../snapshot/group.js";
 import type { Snapshot } from "../snapshot/snapshot.js";
-import type { Scope, Tally } from "../snapshot/topology.js";
+import type { Tally } from "../snapshot/tally.js";
+import type { Scope } from "../snapshot/topology.js";
 import { matchesNodeAffinity, nodeAffinityKey } from "./node-affinity.js";
 import { toleratesHardTaints } from "./taint-toleration.js";
 

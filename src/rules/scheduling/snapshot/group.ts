@@ -1,6 +1,7 @@
 import type { Cohort } from "./cohort.js";
 import type { Matcher } from "./label-index.js";
-import { Tally, type Topology } from "./topology.js";
+import { Tally } from "./tally.js";
+import type { Topology } from "./topology.js";
 
 /** Pods that some rule counts together, with their counts by domain kept up to date. */
 export class Group {

@@ -1,5 +1,6 @@
 import { type Requirement, type Selector, selects } from "../../../scenario/objects/placement.js";
 import type { Labels } from "../../../scenario/objects/pod.js";
+import { appendTo } from "../../../units/lists.js";
 
 export interface Labelled {
   readonly namespace: string;
@@ -23,25 +24,17 @@ function shelvesOf({ labels }: Labelled): string[] {
   return [ANY, ...[...labels].map(([key, value]) => `${key}=${value}`)];
 }
 
-function shelve<T>(shelves: Map<string, T[]>, names: readonly string[], item: T): void {
-  for (const name of names) {
-    const shelf = shelves.get(name);
-    if (shelf) shelf.push(item);
-    else shelves.set(name, [item]);
-  }
-}
-
 /** Joins labelled items with the queries that pick them, from either side, without trying every pair. */
 export class LabelIndex<Item extends Labelled, Query extends { readonly matchers: readonly Matcher[] }> {
   private readonly items = new Map<string, Item[]>();
   private readonly queries = new Map<string, Query[]>();
 
   addItem(item: Item): void {
-    shelve(this.items, shelvesOf(item), item);
+    for (const shelf of shelvesOf(item)) appendTo(this.items, shelf, item);
   }
 
   addQuery(query: Query): void {
-    shelve(this.queries, this.narrowestShelves(query), query);
+    for (const shelf of this.narrowestShelves(query)) appendTo(this.queries, shelf, query);
   }
 
   /** Those that satisfy all of its matchers. */

@@ -7,7 +7,8 @@ import type { Group } from "./group.js";
 import { ChangeLog, NodeMemo } from "./node-memo.js";
 import { NodeTable } from "./node-table.js";
 import { Nominations } from "./nominations.js";
-import { ALL_NODES, type Scope, type Tally, Topology } from "./topology.js";
+import type { Tally } from "./tally.js";
+import { ALL_NODES, type Scope, Topology } from "./topology.js";
 
 /** Memos, topologies and tallies can all be worked out again, so past this many numbers they are dropped. */
 const MOST_CACHED_NUMBERS = 4_000_000;

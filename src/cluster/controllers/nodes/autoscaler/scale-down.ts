@@ -4,7 +4,8 @@ import type { Taint } from "../../../../scenario/objects/placement.js";
 import { MINUTE_MS } from "../../../../units/duration.js";
 import type { Node } from "../../../store/objects.js";
 import type { Fleet } from "./fleet.js";
-import { needsDrain, UnneededNodes } from "./unneeded-nodes.js";
+import { needsDrain } from "./removal-trial.js";
+import { UnneededNodes } from "./unneeded-nodes.js";
 
 const UNNEEDED_MS = 10 * MINUTE_MS;
 const UNREADY_MS = 20 * MINUTE_MS;

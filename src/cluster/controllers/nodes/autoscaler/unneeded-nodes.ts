@@ -1,36 +1,16 @@
 import { CPU, MEMORY } from "../../../../rules/amounts.js";
-import {
-  belongsToNode,
-  holdsNodeUntilMs,
-  isExpendable,
-  isUnderused,
-  SCALE_DOWN_DISABLED,
-} from "../../../../rules/node-lifecycle/removal.js";
-import { Trial } from "../../../../rules/scheduling/trial.js";
+import { holdsNodeUntilMs, isUnderused, SCALE_DOWN_DISABLED } from "../../../../rules/node-lifecycle/removal.js";
 import type { BudgetSpec } from "../../../../scenario/objects/policy.js";
 import { MINUTE_MS } from "../../../../units/duration.js";
 import { orderBy } from "../../../../units/order.js";
-import { isBeingDeleted, type Node, type Pod, type Pool } from "../../../store/objects.js";
+import { isBeingDeleted, type Node, type Pool } from "../../../store/objects.js";
 import { type PlacementIndex, placementIndex } from "../../../store/placement-index.js";
 import type { Fleet } from "./fleet.js";
+import { movablePods, needsDrain, RemovalTrial } from "./removal-trial.js";
 
 const RECHECK_MS = 5 * MINUTE_MS;
 /** Nodes are drained one at a time and a scan apart, so no more than this could go in the 10 minutes that each waits. */
 const MOST_TO_DRAIN = 60;
-
-function isMovable(pod: Pod): boolean {
-  return !pod.stop && !belongsToNode(pod) && !isExpendable(pod);
-}
-
-export function needsDrain({ pods }: Node): boolean {
-  for (const pod of pods) if (isMovable(pod)) return true;
-  return false;
-}
-
-/** Those that would need room elsewhere if their node went. */
-function movablePods(node: Node): Pod[] {
-  return [...node.pods].filter(isMovable);
-}
 
 /** Pods that a dead node will never finish terminating do not count. */
 function isIdleEnough({ isReady, requested, allocatable, pods }: Node): boolean {
@@ -38,44 +18,6 @@ function isIdleEnough({ isReady, requested, allocatable, pods }: Node): boolean 
   const staying = [...pods].filter((pod) => !isBeingDeleted(pod));
   const total = (row: number): number => staying.reduce((sum, { admitted }) => sum + admitted.amounts[row], 0);
   return isUnderused(total(CPU), total(MEMORY), allocatable);
-}
-
-/** One scan's imagined removals. Each builds on those before, so that two nodes never count on the same room. */
-class RemovalTrial {
-  private readonly trial: Trial;
-  private readonly gone = new Set<number>();
-  private readonly guests = new Map<number, Pod[]>();
-
-  constructor(private readonly index: PlacementIndex) {
-    this.trial = new Trial(index.snapshot);
-  }
-
-  /** Whether all its pods fit elsewhere. If not, the trial is left as it was. */
-  tryToEmpty(node: Node): boolean {
-    const { trial, gone, guests } = this;
-    const slot = this.index.slotOf(node);
-    const pods = [...movablePods(node), ...(guests.get(slot) ?? [])];
-    const { mark } = trial;
-    gone.add(slot);
-    if (pods.some(({ admitted }) => admitted.spec.spread.some(({ isHard }) => isHard))) trial.hide(slot);
-    for (const pod of pods) trial.move(pod, slot, -1);
-    const homes: number[] = [];
-    for (const pod of pods) {
-      const home = trial.placeOnAny(pod, this.index.snapshot.table.order, gone);
-      if (home === undefined) {
-        trial.rollBack(mark);
-        gone.delete(slot);
-        return false;
-      }
-      homes.push(home);
-    }
-    for (const [at, home] of homes.entries()) guests.set(home, [...(guests.get(home) ?? []), pods[at]]);
-    return true;
-  }
-
-  end(): void {
-    this.trial.rollBack();
-  }
 }
 
 /** The nodes that the cluster could do without, and since when. */
