@@ -1,9 +1,10 @@
+import { createReadStream } from "node:fs";
 import { readFile, realpath, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { fail, type Span, startOf } from "../diagnostics/diagnostic.js";
-import { checkLimit, type LimitName } from "../diagnostics/limits.js";
+import { checkLimit, LIMITS, type LimitName } from "../diagnostics/limits.js";
 import type { Files, SourceFile } from "../input/files.js";
+import { sumOf } from "../units/lists.js";
 import { refuseUnreadable } from "./system-errors.js";
 
 export const STANDARD_INPUT = "-";
@@ -39,13 +40,29 @@ async function find(pattern: string, from: string | undefined, span?: Span): Pro
   );
 }
 
+/** A pipe has no size to check beforehand, and may have no end. This stops once it has given more than `mostBytes`. */
+async function readPipe(pipe: AsyncIterable<Buffer>, mostBytes: number): Promise<Buffer[]> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of pipe) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length > mostBytes) break;
+  }
+  return chunks;
+}
+
 async function read(name: string, limit: LimitName, span?: Span): Promise<SourceFile> {
-  const place = span ?? startOf(name);
   const refuse = (error: unknown): never => refuseUnreadable(name, error, span);
-  if (name !== STANDARD_INPUT_NAME) checkLimit(limit, (await stat(name).catch(refuse)).size, place);
-  const bytes = await (name === STANDARD_INPUT_NAME ? buffer(process.stdin) : readFile(name)).catch(refuse);
-  checkLimit(limit, bytes.length, place);
-  return { name, bytes };
+  const checkSize = (bytes: number): void => checkLimit(limit, bytes, span ?? startOf(name));
+  const found = name === STANDARD_INPUT_NAME ? undefined : await stat(name).catch(refuse);
+  if (found?.isFile()) {
+    checkSize(found.size);
+    return { name, bytes: await readFile(name).catch(refuse) };
+  }
+  const chunks = await readPipe(found ? createReadStream(name) : process.stdin, LIMITS[limit].most).catch(refuse);
+  checkSize(sumOf(chunks.map(({ length }) => length)));
+  return { name, bytes: Buffer.concat(chunks) };
 }
 
 /** A pipe has no real path, and is its own identity. */

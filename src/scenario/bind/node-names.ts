@@ -1,8 +1,18 @@
 import { fail } from "../../diagnostics/diagnostic.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import type { PoolSpec } from "../objects/node.js";
+import { givenNodeNames } from "../objects/node.js";
 import type { Word } from "../syntax.js";
-import { firstNodeNames } from "./pools.js";
+
+/** The pool's nodes when the run begins. */
+function firstNodeNames({ name, count, members }: PoolSpec, taken: ReadonlySet<string>): string[] {
+  if (count === undefined) return [name];
+  const names = members.slice(0, count).map((member) => member.name);
+  for (let number = 1; names.length < count; number++) {
+    if (!taken.has(`${name}-${number}`)) names.push(`${name}-${number}`);
+  }
+  return names;
+}
 
 /** Knows which names a node could have at some time in the run. */
 export class NodeNames {
@@ -13,7 +23,8 @@ export class NodeNames {
     /** Some action changes a pool's size. */
     private readonly isResized: boolean,
   ) {
-    this.first = new Set(pools.flatMap(firstNodeNames));
+    const taken = givenNodeNames(pools);
+    this.first = new Set(pools.flatMap((pool) => firstNodeNames(pool, taken)));
   }
 
   isPool(name: string): boolean {

@@ -76,9 +76,3 @@ export function finishPool(pool: PoolSpec, { imported, file, inCase }: KubeletLa
   const layered = eachNode(pool, ({ kubelet }) => ({ kubelet: { ...imported, ...file, ...kubelet, ...inCase } }));
   return { ...layered, count: pool.count ?? pool.autoscaling?.min };
 }
-
-/** The nodes that exist when the run begins. */
-export function firstNodeNames({ name, count, members }: PoolSpec): string[] {
-  if (count === undefined) return [name];
-  return Array.from({ length: count }, (_, index) => members[index]?.name ?? `${name}-${index - members.length + 1}`);
-}

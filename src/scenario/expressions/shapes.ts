@@ -83,7 +83,7 @@ export class Shapes {
     const { span } = this.call;
     const trace = this.evaluator.scenario.traces.get(placeOf(span));
     if (trace === undefined)
-      fail("misplaced", "A trace cannot be read here.", span, "Name it in the file: curve measured = trace(…)");
+      fail("cannot-read", "A trace cannot be read here.", span, "Name it in the file: curve measured = trace(…)");
     return {
       ...traceCurve(trace),
       clock: this.site.clock ?? "scenario",

@@ -85,6 +85,14 @@ export interface PoolSpec {
   readonly autoscaling?: PoolAutoscaling;
 }
 
+/** The names of single and imported nodes. A pool that numbers its new nodes passes over them. */
+export function givenNodeNames(pools: readonly PoolSpec[]): Set<string> {
+  const nodes = pools.flatMap(({ count, template, members }) =>
+    count === undefined ? [template, ...members] : members,
+  );
+  return new Set(nodes.map(({ name }) => name));
+}
+
 export function blankNode(name: string, span: Span): NodeSpec {
   return {
     name,

@@ -108,6 +108,17 @@ describe("limits", () => {
     },
   );
 
+  test.each(["a:", "-"])("so it is with blocks that begin with %s", (opening) => {
+    const lines = (depth) => Array.from({ length: depth - 1 }, (_, at) => `${" ".repeat(at + 1)}${opening}`);
+    const text = (depth) => `kind: ConfigMap\ndata:\n${lines(depth).join("\n")}\n${" ".repeat(depth)}x\n`;
+    expect([100, 101, 1000].map((depth) => codes(text(depth)))).toEqual([[], ["over-limit"], ["over-limit"]]);
+  });
+
+  test("aliases are counted to the node", () => {
+    const text = (uses) => `kind: ConfigMap\na: &a [${Array(999).fill("x")}]\nb: [${Array(uses).fill("*a")}]\n`;
+    expect([codes(text(10_000)), codes(text(10_001))]).toEqual([[], ["over-limit"]]);
+  });
+
   test("aliases may add 10 million nodes", () => {
     const found = [6, 7, 400].map((levels) => codes(`kind: ConfigMap\na0: &a0 x\n${aliased(levels)}`));
     expect(found).toEqual([[], ["over-limit"], ["over-limit"]]);

@@ -3,6 +3,7 @@ import { type NodeConfig, nodeConfig } from "../../../rules/node/config.js";
 import { nodeFromTemplate, zonesOf } from "../../../rules/node-lifecycle/pool-nodes.js";
 import { isSameTaint } from "../../../rules/taints.js";
 import type { NodeSpec, PoolSpec } from "../../../scenario/objects/node.js";
+import { givenNodeNames } from "../../../scenario/objects/node.js";
 import type { Taint } from "../../../scenario/objects/placement.js";
 import type { Cluster } from "../../store/cluster.js";
 import type { NodeTransitions } from "../../store/node-transitions.js";
@@ -16,22 +17,19 @@ function without(taints: readonly Taint[], others: readonly Taint[]): Taint[] {
 export class Pools {
   /** Being drained or deleted. They no longer count towards their pool's size. */
   readonly leaving = new Set<Node>();
-  private readonly takenNames = new Set<string>();
+  private readonly takenNames: ReadonlySet<string>;
   private readonly lastNumbers = new Map<Pool, number>();
   private readonly configs = new Map<NodeSpec, NodeConfig>();
 
   constructor(
     private readonly cluster: Cluster,
     private readonly transitions: NodeTransitions,
-  ) {}
+  ) {
+    this.takenNames = givenNodeNames(cluster.plan.pools);
+  }
 
   start(): void {
-    const pools = [...this.cluster.pools.values()];
-    for (const { spec } of pools) {
-      for (const { name } of spec.members) this.takenNames.add(name);
-      if (spec.count === undefined) this.takenNames.add(spec.template.name);
-    }
-    for (const pool of pools) this.fill(pool);
+    for (const pool of this.cluster.pools.values()) this.fill(pool);
   }
 
   /** Oldest first. */

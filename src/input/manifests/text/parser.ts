@@ -9,7 +9,7 @@ import {
   parseEvents,
   YAMLException,
 } from "js-yaml";
-import { checkLimit, LIMITS } from "../../../diagnostics/limits.js";
+import { checkLimit, exceedLimit, LIMITS } from "../../../diagnostics/limits.js";
 import type { Report } from "../../../diagnostics/report.js";
 import { type Location, Locator, opensCollection, type Path } from "./locator.js";
 import type { Range, SourceText } from "./source-text.js";
@@ -17,8 +17,8 @@ import { failOnSyntax } from "./syntax-faults.js";
 
 /** The nearest to how kubectl reads scalars: `yes` is true and `010` is 8, but a date stays text. */
 const KUBECTL_SCHEMA = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag, intYaml11Tag);
-/** The parser counts the scalar at the bottom as a level. */
-const PARSER_OPTIONS = { maxDepth: LIMITS.yamlDepth.most + 1 };
+/** The parser counts the scalar at the bottom as one level or, in a block, two. So this only guards its stack. */
+const PARSER_OPTIONS = { maxDepth: LIMITS.yamlDepth.most + 2 };
 
 export interface Parsed {
   readonly documents: readonly unknown[];
@@ -49,6 +49,17 @@ function nodesAddedByAliases(events: readonly Event[], text: string): number {
     }
   }
   return added;
+}
+
+/** Where the first mapping or list that lies too deep starts. */
+function startOfTooDeep(events: readonly Event[]): number | undefined {
+  // A document is opened and closed like a collection, but is no level.
+  let depth = -1;
+  for (const event of events) {
+    if (event.type === EVENT_ID.POP) depth--;
+    else if (opensCollection(event) && ++depth > LIMITS.yamlDepth.most) return "start" in event ? event.start : 0;
+  }
+  return undefined;
 }
 
 function orUndefined<T>(step: () => T): T | undefined {
@@ -84,6 +95,8 @@ export class Parser {
   private parseYaml(text: string, piece: Range): Parsed {
     try {
       const events = parseEvents(text, PARSER_OPTIONS);
+      const tooDeep = startOfTooDeep(events);
+      if (tooDeep !== undefined) exceedLimit("yamlDepth", this.source.placeAt(piece.start + tooDeep));
       if (events.some(({ type }) => type === EVENT_ID.ALIAS)) this.aliasNodes += nodesAddedByAliases(events, text);
       checkLimit("yamlAliasNodes", this.aliasNodes, this.source.placeAt(piece.start));
       const locator = new Locator(text, piece.start, events);

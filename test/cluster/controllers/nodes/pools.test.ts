@@ -52,6 +52,18 @@ test("imported members come first, and new nodes get their own hostname and the 
   expect(grown.nodes.get("w-2").labels.get("kubernetes.io/hostname")).toBe("w-2");
 });
 
+test("a new node that skips a taken number can be named", async () => {
+  const nodes = [importedNode("w-1", "a"), importedNode("w-2", "b")];
+  const { cluster } = await storyWith(nodes, `node w { from "size=m"; count 3 }; at 1m cordon node w-3`);
+  expect([...cluster.nodes.values()].map(({ name, isCordoned }) => [name, isCordoned])).toEqual([
+    ["w-1", false],
+    ["w-2", false],
+    ["w-3", true],
+  ]);
+  const beside = story(`node n-1 { ${SIZE} }; node n { count 1; ${SIZE} }; at 1m cordon node n-2`);
+  expect(beside.cluster.nodes.get("n-2").isCordoned).toBe(true);
+});
+
 test("shrinking drains first, and a daemon pod goes with its node without being lost", () => {
   const { when, all } = story(`
     node n { count 2; ${SIZE} }
