@@ -106,6 +106,31 @@ test("pods that never ran are named with the cause, and a failed expectation exi
   expect(stdout).toMatch(/FAILED ready\(huge\) == 1 +found .*0.*s\.pf:5/);
 });
 
+test.each([
+  ["its limit", "limits cpu=500m"],
+  ["its node", ""],
+])("traffic that a replica drops at the CPU of %s is put down to that", (_, limits) => {
+  const web = `deployment web { ${limits}\ntraffic steps(0s: 10, 10m: 400, 15m: 10); usage cpu=10m * load }`;
+  const text = `scenario "S" { duration 20m; warmup 1m }\n${NODE}${web}`;
+  const cause = "Traffic was dropped for want of CPU, at a replica's limit or on a busy node: web for 5m.";
+  const { stdout, out } = run(text, "--tables", "none");
+  expect(stdout).toContain(cause);
+  expect(readFileSync(join(out, "report.html"), "utf8")).toContain("on a busy node: web for 5m.");
+  const cases = run(`${text}\ncase busy { }\ncase calm { patch web { traffic 10 } }`, "--no-report").stdout;
+  expect(cases.split("\ncalm\n").map((part) => part.includes(cause))).toEqual([true, false]);
+});
+
+test("a wait for a node that ended before the run did is still told, and no wait twice", () => {
+  const web = "deployment web { requests cpu=800m }\nat 5m scale web to 4\nat 10m scale web to 1";
+  const { stdout } = run(`${NODE}${web}\npod huge { requests memory=8Gi }`, "--no-report");
+  expect(stdout).toMatch(/Waited\n +5m +web had to wait for a node\n.*Insufficient cpu.*\n\n/);
+  expect(stdout).not.toContain("huge had to wait");
+});
+
+test("a claim that held all along is said to be true throughout", () => {
+  expect(run(`${NODE}expect always nodes() == 1`, "--no-report").stdout).toContain("nodes() == 1  true throughout");
+});
+
 test("a failed node is one episode, with the pods that it held", () => {
   const { stdout } = run(`${NODE}deployment web { replicas 3 }\nat 5m fail node n`, "--tables", "none", "--no-report");
   expect(stdout).toMatch(/5m +n went down with 3 pods\n +Node n failed\. What ran there: web\./);

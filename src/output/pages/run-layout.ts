@@ -8,6 +8,7 @@ import {
   type Outcome,
   serviceVerdict,
   settingOf,
+  wholeSeconds,
 } from "../story/outcome.js";
 import { figure, percent, qualified } from "../wording.js";
 import { card, type GridColumn, grid, hint, sentences, shortfall, slot, tiles, timeline } from "./blocks.js";
@@ -42,11 +43,8 @@ const WORKLOAD_COLUMNS: GridColumn<WorkloadSummary>[] = [
   { heading: "OOM kills", isNumeric: true, cellOf: ({ oomKills }) => figure(oomKills) },
   { heading: "Restarts", isNumeric: true, cellOf: ({ restarts }) => figure(restarts) },
   { heading: "Availability", isNumeric: true, cellOf: ({ availability }) => percent(availability) },
-  {
-    heading: "Downtime",
-    isNumeric: true,
-    cellOf: ({ downtimeSeconds }) => formatDuration(Math.round(downtimeSeconds) * 1000),
-  },
+  { heading: "Downtime", isNumeric: true, cellOf: ({ downtimeSeconds }) => wholeSeconds(downtimeSeconds) },
+  { heading: "Short of CPU", isNumeric: true, cellOf: ({ starvedSeconds }) => wholeSeconds(starvedSeconds) },
 ];
 
 function thinning(stride: number, { summary }: Outcome, kept: string): Content {
@@ -84,7 +82,9 @@ function workloadsOf({ summary }: Outcome): Content {
   const rows = summary.workloads.toSorted(byTrouble).slice(0, MOST_WORKLOAD_ROWS);
   return card("Workloads", [
     grid("Workloads", WORKLOAD_COLUMNS, rows),
-    hint("Availability is the share of traffic served or, without traffic, of time with a ready replica."),
+    hint(
+      "Availability is the share of traffic served or, without traffic, of time with a ready replica. Short of CPU is the time in which a replica dropped traffic for want of it.",
+    ),
     shortfall(rows.length, summary.workloads.length, "workloads, those that suffered most", "summary.json"),
   ]);
 }

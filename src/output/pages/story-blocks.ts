@@ -1,7 +1,7 @@
 import type { ExpectationResult } from "../../simulation/summary.js";
 import { momentsOf } from "../moment.js";
 import { FALL_KINDS } from "../story/fall-kinds.js";
-import { type Outcome, totalOf } from "../story/outcome.js";
+import { findingOf, type Outcome, starvationVerdict, totalOf } from "../story/outcome.js";
 import { type Episode, type FallEpisode, highlights } from "../story/story.js";
 import { figure } from "../wording.js";
 import { folded, hint, shortfall, status } from "./blocks.js";
@@ -24,7 +24,8 @@ function episodes(all: readonly (Episode | FallEpisode)[], most: number, { plan 
 
 /** Who fell, who never ran, and what else went wrong. */
 export function storyOf(outcome: Outcome, most: number): Content {
-  const { falls, neverRan, setbacks } = outcome.story;
+  const { falls, neverRan, waits, setbacks } = outcome.story;
+  const starvation = starvationVerdict(outcome.summary);
   const part = (heading: string, some: readonly Episode[]): Content =>
     some.length > 0 && html`<h3>${heading}</h3>${episodes(some, Math.ceil(most / 2), outcome)}`;
   return [
@@ -32,7 +33,9 @@ export function storyOf(outcome: Outcome, most: number): Content {
       ? episodes(falls, most, outcome)
       : html`<p class="why">No pod was evicted, killed or preempted.</p>`,
     part("Never ran", neverRan),
+    part("Waited", waits),
     part("Setbacks", setbacks),
+    starvation !== "" && html`<h3>Short of CPU</h3><p>${starvation}</p>`,
   ];
 }
 
@@ -43,8 +46,9 @@ export function expectationsOf(all: readonly ExpectationResult[]): Content {
   const items = all
     .toSorted((a, b) => Number(a.passed) - Number(b.passed))
     .slice(0, MOST_EXPECTATIONS)
-    .map(({ text, passed, found }) => {
-      const finding = found && html` <span class="why">found ${found}</span>`;
+    .map((result) => {
+      const { text, passed, found } = result;
+      const finding = found && html` <span class="why">${findingOf(result)}</span>`;
       return html`<li>${status(passed, passed ? "Held" : "Failed")}<p><code>${text}</code>${finding}</p></li>`;
     });
   return [

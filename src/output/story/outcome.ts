@@ -39,6 +39,11 @@ export function expectationsVerdict(expectations: readonly ExpectationResult[]):
   return `${figure(failed)} of ${figure(all)} expectations failed.`;
 }
 
+/** Follows the expectation's text. "true throughout" is a remark on the claim, and not a value that was found. */
+export function findingOf({ found }: ExpectationResult): string {
+  return found === "" || found.startsWith("true ") ? found : `found ${found}`;
+}
+
 function clauseFor(kind: FallKind, episodes: readonly FallEpisode[]): string {
   const { verb, noun, plural } = FALL_KINDS[kind];
   const [count, names] = [totalOf(episodes), [...new Set(episodes.map(({ workload }) => workload))]];
@@ -54,14 +59,13 @@ function clauseFor(kind: FallKind, episodes: readonly FallEpisode[]): string {
 }
 
 /** A sentence reads better without namespaces, as long as no two names then look alike. */
-function withShortNames({ falls, neverRan, setbacks }: Story): Story {
+function withShortNames({ falls, neverRan }: Story): Pick<Story, "falls" | "neverRan"> {
   const short = (name: string): string => name.slice(name.indexOf("/") + 1);
   const names = new Set([...falls.map(({ workload }) => workload), ...[...falls, ...neverRan].map(({ who }) => who)]);
-  if (new Set([...names].map(short)).size < names.size) return { falls, neverRan, setbacks };
+  if (new Set([...names].map(short)).size < names.size) return { falls, neverRan };
   return {
     falls: falls.map((episode) => ({ ...episode, who: short(episode.who), workload: short(episode.workload) })),
     neverRan: neverRan.map((episode) => ({ ...episode, who: short(episode.who) })),
-    setbacks,
   };
 }
 
@@ -100,6 +104,23 @@ export function serviceVerdict(summary: Summary): string {
     .map(({ namespace, name, availability }) => `${qualified(namespace, name)} ${percent(availability)}`);
   const rest = short.length > MOST_NAMED ? `, and ${figure(short.length - MOST_NAMED)} more under 100%` : "";
   return sentence(`Traffic served: ${shares.join(", ")}${rest}`);
+}
+
+export function wholeSeconds(seconds: number): string {
+  return formatDuration(Math.round(seconds) * 1000);
+}
+
+/** No event marks this way of losing traffic, so nothing else in the story would name it. */
+export function starvationVerdict({ workloads }: Summary): string {
+  const starved = workloads
+    .filter(({ starvedSeconds }) => starvedSeconds > 0)
+    .sort((a, b) => b.starvedSeconds - a.starvedSeconds);
+  if (starved.length === 0) return "";
+  const spells = starved.slice(0, MOST_NAMED).map(({ namespace, name, starvedSeconds }) => {
+    return `${qualified(namespace, name)} for ${starvedSeconds < 1 ? "under 1s" : wholeSeconds(starvedSeconds)}`;
+  });
+  const rest = starved.length > MOST_NAMED ? [`${figure(starved.length - MOST_NAMED)} more`] : [];
+  return `Traffic was dropped for want of CPU, at a replica's limit or on a busy node: ${listed([...spells, ...rest])}.`;
 }
 
 export interface Headline {

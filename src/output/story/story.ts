@@ -24,6 +24,8 @@ export interface FallEpisode extends Episode {
 export interface Story {
   readonly falls: readonly FallEpisode[];
   readonly neverRan: readonly Episode[];
+  /** Workloads whose pods found no node for a time, and had none waiting at the end. */
+  readonly waits: readonly Episode[];
   /** Blocked drains, stalled rollouts and failed jobs. */
   readonly setbacks: readonly Episode[];
 }
@@ -102,20 +104,28 @@ function outageOf({ first, count, extra }: Group<FallDetails>): FallEpisode {
 }
 
 /** Pods that the scheduler had found no room for when the run ended. */
-function unplacedOf(cluster: Cluster): Episode[] {
+function unplacedOf(cluster: Cluster): (Episode & { readonly workload: string })[] {
   return [...cluster.workloads.values()].flatMap(({ spec, pods }) => {
     const waiting = [...pods].filter(({ node, reason }) => node === undefined && reason === "Unschedulable");
     if (waiting.length === 0) return [];
     const [{ name, createdMs, message }, count] = [waiting[0], waiting.length];
     const who = qualified(spec.namespace, count === 1 ? name : spec.name);
     const what = count === 1 ? "found no node" : `found no node for ${counted(count, "pod")}`;
-    return { timeMs: createdMs, count, who, what, why: sentence(message) };
+    return {
+      timeMs: createdMs,
+      count,
+      who,
+      what,
+      why: sentence(message),
+      workload: qualified(spec.namespace, spec.name),
+    };
   });
 }
 
 export class StoryTeller {
   private readonly falls = new Map<string, Group<FallDetails>>();
   private readonly refusals = new Map<string, Group<string>>();
+  private readonly waits = new Map<string, Group<string>>();
   private readonly setbacks = new Map<string, Group<string>>();
 
   noteFall({ kind, event, groupKey, why }: Fall): void {
@@ -131,6 +141,8 @@ export class StoryTeller {
   }
 
   noteEvent(event: SimulationEvent): void {
+    if (event.event === "FailedScheduling")
+      note(this.waits, qualified(event.namespace, event.workload), event, () => "had to wait for a node");
     const setback = SETBACKS.get(event.event);
     if (setback === undefined && event.event !== "Rejected") return;
     const key = `${event.event} ${event.reason} ${event.namespace}/${event.workload || event.pod}`;
@@ -142,11 +154,14 @@ export class StoryTeller {
     const refusals = [...this.refusals.values()].map((group) =>
       episodeOf(group, `${repeated("refused", group.count)} by ${group.extra}`),
     );
+    const unplaced = unplacedOf(cluster);
+    const stillWaiting = new Set(unplaced.map(({ workload }) => workload));
     return {
       falls: [...this.falls.values()].map((group) =>
         group.extra.kind === "lost" ? outageOf(group) : fallEpisodeOf(group),
       ),
-      neverRan: [...refusals, ...unplacedOf(cluster)].sort((a, b) => a.timeMs - b.timeMs),
+      neverRan: [...refusals, ...unplaced].sort((a, b) => a.timeMs - b.timeMs),
+      waits: [...this.waits].flatMap(([name, group]) => (stillWaiting.has(name) ? [] : episodeOf(group, group.extra))),
       setbacks: [...this.setbacks.values()].map((group) => episodeOf(group, repeated(group.extra, group.count))),
     };
   }

@@ -1,6 +1,6 @@
 import type { ExpectationResult } from "../../simulation/summary.js";
 import { momentsOf } from "../moment.js";
-import { type Outcome, totalOf } from "../story/outcome.js";
+import { findingOf, type Outcome, totalOf } from "../story/outcome.js";
 import { type Episode, highlights } from "../story/story.js";
 import { counted, figure } from "../wording.js";
 import { type Colours, harmless } from "./text.js";
@@ -48,8 +48,9 @@ export function expectationLines(all: readonly ExpectationResult[], most: number
   const [shown, rest] = [new Set(failedFirst.slice(0, most)), failedFirst.slice(most)];
   const lines = all
     .filter((result) => shown.has(result))
-    .map(({ passed, text, found, file, line }) => {
-      const finding = found && `  found ${brief(found)}`;
+    .map((result) => {
+      const { passed, text, found, file, line } = result;
+      const finding = found && `  ${brief(findingOf(result))}`;
       if (passed) return `  ${colours.green("ok    ")} ${brief(text)}${colours.dim(finding)}`;
       return `  ${colours.red("FAILED")} ${brief(text)}${finding}  ${colours.dim(`(${brief(file)}:${line})`)}`;
     });

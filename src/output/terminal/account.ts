@@ -8,6 +8,7 @@ import {
   type Outcome,
   serviceVerdict,
   settingOf,
+  starvationVerdict,
 } from "../story/outcome.js";
 import { counted, money } from "../wording.js";
 import {
@@ -20,7 +21,16 @@ import {
   section,
 } from "./account-lines.js";
 
-const MOST = { falls: 6, neverRan: 3, setbacks: 2, assumptions: 4, expectations: 14, cases: 20, toldCases: 5 };
+const MOST = {
+  falls: 6,
+  neverRan: 3,
+  waits: 2,
+  setbacks: 2,
+  assumptions: 4,
+  expectations: 14,
+  cases: 20,
+  toldCases: 5,
+};
 const LONGEST_CASE_NAME = 48;
 
 function verdictLine(text: string, outcomes: readonly Outcome[], { colours }: Screen): string {
@@ -34,9 +44,12 @@ function oneCase(outcome: Outcome, screen: Screen): string[] {
   const cost = summary.totals.cost > 0 ? `The nodes cost ${money(summary.totals.cost, plan.currency)}.` : "";
   return [
     `${screen.colours.bold(brief(title))} (${settingOf(outcome)})`,
-    ...[fallsVerdict(story), serviceVerdict(summary), cost].flatMap((text) => paragraph(text, 0, screen)),
+    ...[fallsVerdict(story), serviceVerdict(summary), starvationVerdict(summary), cost].flatMap((text) =>
+      paragraph(text, 0, screen),
+    ),
     ...section("Who fell", episodeLines(story.falls, MOST.falls, outcome, screen), screen),
     ...section("Never ran", episodeLines(story.neverRan, MOST.neverRan, outcome, screen), screen),
+    ...section("Waited", episodeLines(story.waits, MOST.waits, outcome, screen), screen),
     ...section("Setbacks", episodeLines(story.setbacks, MOST.setbacks, outcome, screen), screen),
     ...section("Assumed", assumptionLines(summary.assumptions, MOST.assumptions, screen), screen),
     ...section("Expectations", expectationLines(summary.expectations, MOST.expectations, screen), screen),
@@ -82,6 +95,9 @@ function caseInBrief(outcome: Outcome, sharers: number, screen: Screen): string[
     ...(isToldWhole ? [] : paragraph(fallsVerdict(story), 2, screen)),
     ...episodeLines(story.falls, share(MOST.falls + 2), outcome, screen),
     ...episodeLines(story.neverRan, share(MOST.neverRan), outcome, screen),
+    // Among several cases, a wait is worth its lines only where it may explain a failure.
+    ...episodeLines(hasPassed(summary) ? [] : story.waits, share(MOST.waits), outcome, screen),
+    ...paragraph(starvationVerdict(summary), 2, screen),
     ...expectationLines(summary.expectations, share(MOST.expectations + 2), screen),
   ];
   return section(brief(summary.case ?? ""), lines, screen);

@@ -4,7 +4,7 @@ import { momentsOf } from "../moment.js";
 import { expectationsVerdict, fallsVerdict, type Outcome } from "../story/outcome.js";
 import { cellText } from "./sheet-rows.js";
 
-export const SUMMARY_WIDTHS = [44, 26, 14, 14, 14, 14, 14, 14];
+export const SUMMARY_WIDTHS = [44, 26, 14, 14, 14, 14, 14, 18];
 
 /** The library looks strings up in a plain object, where "constructor" is taken. It drops the NUL afterwards. */
 export function text(value: string, style: Omit<CellObject, "value"> = {}): Cell {
@@ -36,15 +36,18 @@ function figuresOf({ summary, plan }: Outcome): Row[] {
 }
 
 function workloadsOf({ workloads }: Summary): Row[] {
-  return workloads.map(({ name, namespace, evictions, oomKills, restarts, availability, downtimeSeconds }) => [
-    text(name),
-    text(namespace),
-    evictions,
-    oomKills,
-    restarts,
-    { value: availability, format: "0.000%" },
-    downtimeSeconds,
-  ]);
+  return workloads.map(
+    ({ name, namespace, evictions, oomKills, restarts, availability, downtimeSeconds, starvedSeconds }) => [
+      text(name),
+      text(namespace),
+      evictions,
+      oomKills,
+      restarts,
+      { value: availability, format: "0.000%" },
+      downtimeSeconds,
+      starvedSeconds,
+    ],
+  );
 }
 
 /** `omissions` are sentences on tables that the workbook could not hold. */
@@ -67,7 +70,7 @@ export function summaryRows(outcome: Outcome, omissions: readonly string[]): Row
     ),
     ...block(
       ["Who", "From", "What and why"],
-      [...story.falls, ...story.neverRan, ...story.setbacks].map(({ who, timeMs, what, why }) => [
+      [...story.falls, ...story.neverRan, ...story.waits, ...story.setbacks].map(({ who, timeMs, what, why }) => [
         text(who),
         text(momentOf(timeMs)),
         text(`${what}. ${why}`),
@@ -83,7 +86,16 @@ export function summaryRows(outcome: Outcome, omissions: readonly string[]): Row
       summary.assumptions.map((assumption) => [text(assumption)]),
     ),
     ...block(
-      ["Workload", "Namespace", "Evictions", "OOM kills", "Restarts", "Availability", "Downtime (s)"],
+      [
+        "Workload",
+        "Namespace",
+        "Evictions",
+        "OOM kills",
+        "Restarts",
+        "Availability",
+        "Downtime (s)",
+        "Short of CPU (s)",
+      ],
       workloadsOf(summary),
     ),
   ];

@@ -82,7 +82,7 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and
   const html = page.html({
     plan,
     summary,
-    story: { falls: [], neverRan: [], setbacks: [] },
+    story: { falls: [], neverRan: [], waits: [], setbacks: [] },
     nodeCount: NODES,
     folder: "",
   });

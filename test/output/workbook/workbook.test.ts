@@ -34,7 +34,7 @@ test("a table too long for a sheet is left out aloud, and awkward text stays as 
   const texts = ["=1+1", "<b>&", "__proto__"];
   texts.forEach(workbook.addSheet({ name: "short", columns: [textColumn<string>("text", (row) => row)] }));
   [1, 2, 3, 4].forEach(workbook.addSheet({ name: "long", columns: [numberColumn<number>("n", (row) => row)] }));
-  const story = { falls: [], neverRan: [], setbacks: [] };
+  const story = { falls: [], neverRan: [], waits: [], setbacks: [] };
   const summary = { ...run(text).summary, sampleSeconds: 10 };
   const sheets = await readExcelFile(
     await workbook.bytes({ plan: planOf(text), summary, story, nodeCount: 1, folder: "" }),
