@@ -44,7 +44,13 @@ async function buildProgram(name: string | undefined): Promise<Command> {
 }
 
 function exitStatusOf(error: unknown, wantsJson: boolean): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return EXIT.passed;
+    // Commander has already told standard error.
+    const message = error.message.replace(/^error: /, "");
+    if (wantsJson) printJson({ diagnostics: [diagnosticJson({ severity: "error", code: "usage", message })] });
+    return EXIT.badInput;
+  }
   if (error instanceof InputError) {
     printDiagnostics(error.diagnostics);
     if (wantsJson) printJson({ diagnostics: error.diagnostics.map(diagnosticJson) });

@@ -47,6 +47,30 @@ test("--json prints one document, and --align moves the real times", () => {
   });
 });
 
+const LEAK = `node n { capacity cpu=1, memory=1Gi }
+  pod "caña" { restartPolicy Never; limits memory=60Mi; usage memory=leak(1Mi, per: 1s) }`;
+
+test("by default it leaves the page that run wrote", () => {
+  const cwd = scratchFolder({ "s.pf": LEAK, "seen.csv": "time_s,event,workload\n62,OOMKilled,caña\n" });
+  const page = (folder) => readFileSync(join(cwd, "out", folder, "report.html"), "utf8");
+  podfall(["run", "s.pf"], { cwd });
+  const before = page("s");
+  expect(podfall(["compare", "s.pf", "--with", "seen.csv"], { cwd }).status).toBe(0);
+  expect([page("s") === before, page("s-compare") === before]).toEqual([true, false]);
+});
+
+test("--locale and --encoding say how to read a notebook, and --csv-locale how to write the table", () => {
+  const notebook = Buffer.from("time_s;event;workload\n62,500;OOMKilled;caña\n", "latin1");
+  const cwd = scratchFolder({ "s.pf": LEAK, "seen.csv": notebook });
+  const timeIn = (locale) => {
+    const flags = ["--locale", locale, "--encoding", "windows-1252", "--csv-locale", "de", "--no-report", "--json"];
+    return JSON.parse(podfall(["compare", "s.pf", "--with", "seen.csv", ...flags], { cwd }).stdout).events[0];
+  };
+  expect(timeIn("en").realSeconds).toBe(62_500);
+  expect(timeIn("es")).toMatchObject({ workload: "caña", realSeconds: 62.5, verdict: "match" });
+  expect(readFileSync(join(cwd, "out/s-compare/comparison.csv"), "utf8")).toContain(";62,5;");
+});
+
 test("a bad --align is bad input", () => {
   expect(compare("token", "--align", "noon")).toMatchObject({
     status: 2,

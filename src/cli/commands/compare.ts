@@ -110,7 +110,7 @@ async function run(files: readonly string[], options: Options): Promise<void> {
     usage,
     evictionOrder: await loadEvictionOrder(options.evictionOrder),
   };
-  const out = options.out ?? defaultOutFolder(files);
+  const out = options.out ?? `${defaultOutFolder(files)}-compare`;
   const places = plans.length === 1 ? [""] : caseFolders(plans.map(({ caseName }) => caseName ?? ""));
   const comparisons = await writeResults(out, async (folder) => {
     const all = plans.map((plan) => compare(plan, observations, settings));
@@ -127,8 +127,8 @@ async function run(files: readonly string[], options: Options): Promise<void> {
 export function register(program: Command): void {
   const command = program
     .command("compare")
-    .description("hold the simulation against a real cluster: victims, order and time error")
-    .argument("<file...>", "a .pf scenario, Kubernetes YAML or JSON, or both")
+    .description("Hold the simulation against a real cluster: victims, order and time error.")
+    .argument("<files...>", "a .pf scenario, Kubernetes YAML or JSON, or both")
     .requiredOption(
       "--with <file...>",
       "kubectl get events -o json, kubectl get pods -o json, or a CSV of time_s, event, workload",
@@ -140,7 +140,7 @@ export function register(program: Command): void {
     .option("--align <datetime>", "the real time 0 (default: the first known pod's creation, less its start)")
     .option("--locale <locale>", "how to read doubtful numbers and dates in a CSV, as in es")
     .option("--encoding <name>", "of a CSV that is not UTF-8, as in windows-1252");
-  withOutputOptions(withSimulationOptions(command))
+  withOutputOptions(withSimulationOptions(command), "out/<file's stem>-compare")
     .option("--json", "print the comparison as JSON instead of the account")
     .addHelpText("after", EXAMPLE)
     .action(run);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { hostFiles, STANDARD_INPUT } from "../../host/files.js";
@@ -19,12 +20,11 @@ function checkImportable(path: string): void {
     fail("usage", "A scenario cannot import standard input.", undefined, suggestion);
   }
   if (/\.pf$/i.test(path)) {
-    fail(
-      "usage",
-      `init takes manifests, and ${path} is a scenario.`,
-      undefined,
-      `To save the new one: podfall init > ${path}`,
-    );
+    // Following a suggestion must not overwrite the user's scenario.
+    const suggestion = existsSync(path)
+      ? `To run it: podfall run ${path}`
+      : `To save the new one: podfall init > ${path}`;
+    fail("usage", `init takes manifests, and ${path} is a scenario.`, undefined, suggestion);
   }
 }
 

@@ -25,6 +25,14 @@ interface RunOptions extends SimulationOptions, OutputOptions {
   readonly json?: boolean;
 }
 
+const EXAMPLES = `
+The exit status is 1 if an expectation fails.
+
+Examples:
+  podfall run shop.pf
+  podfall run shop.pf --set workers=4 --case "a node is lost" --seed 17
+  podfall run shop.pf --xlsx --csv-locale es --every 1m`;
+
 function tableNames(text: string, earlier: readonly TableName[] = []): TableName[] {
   const words = text.split(",").map((word) => word.trim().replace(/\.csv$/, ""));
   if (words.length === 1 && words[0] === "none") return [];
@@ -101,12 +109,13 @@ async function run(files: readonly string[], options: RunOptions): Promise<void>
 export function register(program: Command): void {
   const command = program
     .command("run")
-    .description("simulate, tell who fell, when and why, and write the tables and a report")
-    .argument("<file...>", "a .pf scenario, Kubernetes YAML or JSON (files, folders, - for standard input), or both");
+    .description("Simulate, tell who fell, when and why, and write the tables and a report.")
+    .argument("<files...>", "a .pf scenario, manifests, or both; - reads standard input");
   withOutputOptions(withSimulationOptions(command))
     .option("--tables <names>", `only these tables, or all, or none: ${TABLE_NAMES.join(",")}`, tableNames)
     .option("--every <time>", "the interval between samples (default: the tick, widened for a large run)", interval)
     .option("--xlsx", "also write results.xlsx, one workbook with typed cells")
     .option("--json", "print the summary as JSON instead of the account")
+    .addHelpText("after", EXAMPLES)
     .action(run);
 }

@@ -67,10 +67,12 @@ ${pool.lines.map((line) => `  ${line}\n`).join("")}  cost 0.17                  
 }`;
 }
 
-const TRAFFIC = `# Requests a second. To replay your own: curve demand = trace("traffic.csv", column: "rps")
-# The usage lines below are scaled for this peak, so change them along with it. Multiply by noise(5%) to make seeds differ.
+const TRAFFIC = `# Requests a second. The usage lines below suit a peak of ${PEAK_TRAFFIC}: when you put in your real peak, change them too.
 param peak-traffic = ${PEAK_TRAFFIC}
-curve demand = wave(peak-traffic / 5, peak-traffic, period: 24h, peak: 13h)`;
+curve demand = wave(peak-traffic / 5, peak-traffic, period: 24h, peak: 13h)
+# Or replay your own day, scaled to that peak. For 2500, write the highest value in your file:
+#   curve demand = trace("traffic.csv", column: "rps") * peak-traffic / 2500
+# Multiply either curve by noise(5%) to make seeds differ.`;
 
 function ending({ claims, poolName }: Starter): string {
   const lines = claims.map(({ text, obstacle }) => (obstacle ? `# expect ${text}    # ${obstacle}` : `expect ${text}`));

@@ -2,7 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { link } from "../../../src/input/link.js";
+import { bind } from "../../../src/scenario/bind/bind.js";
 import { runPlan } from "../../../src/simulation/run.js";
+import { hasPassed } from "../../../src/simulation/summary.js";
 import { starterScenario } from "../../../src/studies/init/init.js";
 import { podfall, scratchFolder } from "../../support/cli.js";
 import { controller, dumpedPod, list, node, object, podSpec } from "../../support/manifests.js";
@@ -79,6 +81,24 @@ test("with no files it prints a scenario that can be sized at once, and whose ca
   expect([sized.status, JSON.parse(sized.stdout).answer]).toEqual([0, 2]);
   writeFileSync(join(cwd, "b.pf"), stdout.replaceAll("# case ", "case "));
   expect(podfall(["check", "b.pf"], { cwd }).status).toBe(0);
+});
+
+test("the trace that it suggests suits its usage lines, and follows peak-traffic", async () => {
+  const { text } = await starter(controller("Deployment", "web", {}, podSpec({ limits: { cpu: "500m" } })));
+  const files = {
+    "my app.json": JSON.stringify(controller("Deployment", "web", {}, podSpec({ limits: { cpu: "500m" } }))),
+    "traffic.csv": "time_s,rps\n0,400\n43200,2500\n86400,400\n",
+    "a.pf": text.replace(/^curve demand.*$/m, "").replace("#   curve demand", "curve demand"),
+  };
+  const scenario = await link(["a.pf"], memoryFiles(files));
+  const holds = (peak) => hasPassed(runPlan(bind(scenario, { params: { "peak-traffic": peak } })));
+  expect([holds(100), holds(2500)]).toEqual([true, false]);
+});
+
+test("given a scenario, it never suggests overwriting it", () => {
+  const cwd = scratchFolder({ "mine.pf": "" });
+  expect(podfall(["init", "mine.pf"], { cwd }).stderr).toContain("podfall run mine.pf");
+  expect(podfall(["init", "new.pf"], { cwd }).stderr).toContain("podfall init > new.pf");
 });
 
 test("standard input cannot be imported, and the message says what to do", () => {
