@@ -8,8 +8,11 @@ const require = createRequire(import.meta.url);
 const { existsSync, readFileSync } = require("node:fs");
 const { Script } = require("node:vm");
 
+const { setFlagsFromString } = require("node:v8");
+// By default the heap may grow to four times what is live, which is over a gigabyte for a large cluster.
+setFlagsFromString("--heap-growing-percent=40");
 // Node 20 optimises so eagerly that a short run spends a third of its CPU compiling code that it has finished with.
-if (process.versions.node.startsWith("20.")) require("node:v8").setFlagsFromString("--interrupt-budget=1000000");
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
 
 export const bytecodeUrl = new URL(
   `command-${process.version}-${process.platform}-${process.arch}.bin`,

@@ -9,6 +9,8 @@ import { type ContainerLedger, collect, NodeLedger, type PodLedger, type Workloa
 import type { Peaks } from "./peaks.js";
 import { Programs } from "./programs.js";
 
+const NO_VOLUMES: PodLedger["volumes"] = [];
+
 /** Keeps the ledgers in step with the store. Every change to a series goes through here. */
 export class Books {
   readonly opened = new Signal<NodeLedger>();
@@ -24,7 +26,7 @@ export class Books {
   private readonly programs: Programs;
 
   constructor(
-    private readonly cluster: Cluster,
+    cluster: Cluster,
     private readonly loads: LoadView,
     readonly peaks: Peaks,
   ) {
@@ -69,7 +71,7 @@ export class Books {
     const earlier = ledger.system.memory;
     ledger.spec = node.spec;
     ledger.system = node.isAlive ? this.programs.startSystem(node) : {};
-    if (ledger.system.memory) ledger.succeed(ledger.system.memory, earlier, this.cluster.queue.nowMs);
+    if (ledger.system.memory) ledger.succeed(ledger.system.memory, earlier);
     ledger.markChanged();
     this.changed.emit(ledger);
   }
@@ -104,7 +106,7 @@ export class Books {
       node,
       cgroup,
       containers: [],
-      volumes: [],
+      volumes: NO_VOLUMES,
       peak: peaks.open("pods"),
       sharers: Infinity,
       safeUntilMs: -Infinity,
@@ -150,12 +152,11 @@ export class Books {
 
   private startSeries(ledger: ContainerLedger): void {
     const { container, pod, series: earlier } = ledger;
-    const { nowMs } = this.cluster.queue;
     ledger.program = this.programs.of(container, pod.node.node);
-    ledger.series = this.programs.start(ledger.program, container, container.startedMs ?? nowMs);
+    ledger.series = this.programs.start(ledger.program, container, container.startedMs ?? 0);
     ledger.series.memory.scale = ledger.processes / container.spec.behaviour.processes;
     ledger.unthrottled = undefined;
-    pod.node.succeed(ledger.series.memory, earlier?.memory, nowMs);
+    pod.node.succeed(ledger.series.memory, earlier?.memory);
     pod.workload.followsLoad ||= ledger.program.followsLoad;
     if (pod.sharers < Infinity) for (const series of seriesOf(pod)) series.sharers = pod.sharers;
   }
@@ -166,7 +167,7 @@ export class Books {
       const series = this.programs.startVolume(pod, spec, node.node, pod.startedMs ?? 0);
       if (series === undefined) return [];
       series.sharers = ledger.sharers;
-      node.succeed(series, earlier.find((volume) => volume.spec === spec)?.series, this.cluster.queue.nowMs);
+      node.succeed(series, earlier.find((volume) => volume.spec === spec)?.series);
       ledger.workload.followsLoad ||= (series.formula.needs & Needs.sharers) !== 0;
       return [{ spec, series }];
     });
@@ -199,7 +200,7 @@ export class Books {
       if (own === pod.sharers) continue;
       this.change(pod, () => {
         pod.sharers = own;
-        for (const series of collect(pod, "resident")) pod.node.succeed(series, series, this.cluster.queue.nowMs);
+        for (const series of collect(pod, "resident")) pod.node.succeed(series, series);
         for (const series of seriesOf(pod)) series.sharers = own;
       });
     }
@@ -218,7 +219,7 @@ export class Books {
     if (series === undefined) return;
     this.change(pod, () => {
       const memory = slower ? series.memory.withFormula(slower) : (unthrottled ?? series.memory);
-      pod.node.succeed(memory, series.memory, this.cluster.queue.nowMs);
+      pod.node.succeed(memory, series.memory);
       ledger.unthrottled = slower && series.memory;
       series.memory = memory;
     });

@@ -64,9 +64,8 @@ export class NodeLedger {
   safeUntilMs = -Infinity;
   /** Its containers may hold one another back, so only the whole cgroup tree can say what CPU each gets. */
   isContended = false;
-  /** For each series changed at this instant, what it was until then. */
-  private before = new Map<Series, Series>();
-  private beforeMs = Number.NaN;
+  /** For each series changed since the node was last settled, what it was until then. */
+  private readonly before = new Map<Series, Series>();
   private podSums: Sums | undefined;
   private nodeSums: Sums | undefined;
 
@@ -82,18 +81,19 @@ export class NodeLedger {
   }
 
   /** A series that takes over from another, or from itself before a change, climbs from where that one stood. */
-  succeed(series: Series, earlier: Series | undefined, nowMs: number): void {
+  succeed(series: Series, earlier: Series | undefined): void {
     if (earlier === undefined) return;
-    if (this.beforeMs !== nowMs) {
-      this.before = new Map();
-      this.beforeMs = nowMs;
-    }
     const first = this.before.get(earlier) ?? (earlier === series ? series.withFormula(series.formula) : earlier);
     this.before.set(series, first);
   }
 
+  /** The instant's climbs are over. */
+  markSettled(): void {
+    if (this.before.size > 0) this.before.clear();
+  }
+
   valueBefore(series: Series, nowMs: number): number {
-    const earlier = (this.beforeMs === nowMs && this.before.get(series)) || series;
+    const earlier = this.before.get(series) ?? series;
     return earlier.originMs >= nowMs ? 0 : earlier.valueAt(nowMs - 1);
   }
 

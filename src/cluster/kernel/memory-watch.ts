@@ -40,6 +40,7 @@ export class MemoryWatch {
       this.killer.settle(node, this.suspectsOn(node));
       nextMs = this.foresee(node, nowMs + 1);
     }
+    node.markSettled();
     this.timers.get(node)?.set(nextMs);
   }
 

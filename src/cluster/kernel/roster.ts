@@ -7,6 +7,9 @@ import type { WorkloadLedger } from "./ledgers.js";
 interface Member {
   readonly cpu: Series;
   readonly capMillis: number;
+  /** Of its pod. */
+  readonly isReady: boolean;
+  readonly isLast: boolean;
 }
 
 /** Enough for the containers of a few pods, without comparing every replica with every other. */
@@ -23,7 +26,8 @@ export class Roster {
   readonly losses = new Float64Array(BLOCK_TICKS);
   readonly totals = new Float64Array(BLOCK_TICKS);
   private ticks: Ticks | undefined;
-  private readonly pods: { readonly isReady: boolean; readonly members: readonly Member[] }[] = [];
+  /** Pod after pod. */
+  private readonly members: Member[] = [];
   /** One of each kind: replicas with the same formula and load have the same corners and bounds. */
   private readonly kinds: Member[] = [];
   private latestOriginMs = -Infinity;
@@ -31,16 +35,18 @@ export class Roster {
   constructor(ledger: WorkloadLedger) {
     this.version = ledger.version;
     for (const { pod, containers } of ledger.pods) {
-      const members: Member[] = [];
-      for (const { series, program } of containers)
-        if (series) members.push({ cpu: series.cpu, capMillis: program.cpuCapMillis });
-      for (const member of members) this.enrol(member);
-      this.pods.push({ isReady: pod.isReady, members });
+      const last = containers.findLast(({ series }) => series !== undefined);
+      for (const each of containers) {
+        const { series, program } = each;
+        if (series)
+          this.enrol({ cpu: series.cpu, capMillis: program.cpuCapMillis, isReady: pod.isReady, isLast: each === last });
+      }
     }
   }
 
   private enrol(member: Member): void {
     const { cpu, capMillis } = member;
+    this.members.push(member);
     const isAlike = ({ cpu: other, capMillis: otherCap }: Member): boolean =>
       other.formula === cpu.formula && other.sharers === cpu.sharers && otherCap === capMillis;
     if (cpu.formula.needs & Needs.age || !this.kinds.slice(-RECENT_KINDS).some(isAlike)) this.kinds.push(member);
@@ -71,9 +77,13 @@ export class Roster {
   private fill(ticks: Ticks): void {
     this.losses.fill(0);
     this.totals.fill(0);
-    for (const { isReady, members } of this.pods) {
-      if (members.length === 1) this.addLone(members[0], isReady, ticks);
-      else this.addPod(members, isReady, ticks);
+    let first = 0;
+    for (let index = 0; index < this.members.length; index++) {
+      const member = this.members[index];
+      if (!member.isLast) continue;
+      if (first === index) this.addLone(member, ticks);
+      else this.addPod(this.members.slice(first, index + 1), member.isReady, ticks);
+      first = index + 1;
     }
   }
 
@@ -96,7 +106,7 @@ export class Roster {
   }
 
   /** The same for a pod of one container, in one pass. */
-  private addLone({ cpu, capMillis }: Member, isReady: boolean, ticks: Ticks): void {
+  private addLone({ cpu, capMillis, isReady }: Member, ticks: Ticks): void {
     const { losses, totals } = this;
     const { firsts } = demands;
     cpu.addTo(demands, ticks);

@@ -1,7 +1,7 @@
 import { BLOCK_TICKS, Formula, Needs, type Range, Strip, type Subject, type Ticks } from "./formula.js";
 
 const BLOCK_SLOTS = 64;
-const BOUND_SLOT_BITS = 7;
+const BOUND_SLOT_BITS = 6;
 /** Time, length, sharers, low, high. */
 const BOUND_FIELDS = 5;
 
