@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { propose, Tally } from "../../../src/rules/autoscaling/proposal.js";
+
+test.each([
+  [899, 899],
+  [900, 1000],
+  [1100, 1000],
+  [1101, 1101],
+])("1,000 pods that use %im each against a target of 1000m ask for %i", (usageMillis, replicas) => {
+  const tally = new Tally({ resource: "cpu", isUtilization: false, target: 1000 });
+  for (let pod = 0; pod < 1000; pod++) tally.add("ready", usageMillis, 1000);
+  expect(propose(tally, 1000)).toBe(replicas);
+});
