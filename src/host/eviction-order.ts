@@ -10,7 +10,12 @@ export async function loadEvictionOrder(name: string | undefined): Promise<Evict
   const builtIn = EVICTION_ORDERS.find((order) => order === name);
   if (name === undefined || builtIn !== undefined) return builtIn;
   if (!/[./\\]/.test(name))
-    fail("usage", `There is no eviction order "${name}".`, undefined, suggest(name, EVICTION_ORDERS));
+    fail(
+      "usage",
+      `There is no eviction order "${name}".`,
+      undefined,
+      `${suggest(name, EVICTION_ORDERS)} A module needs its path, as in ./mine.mjs.`,
+    );
   const module: { default?: unknown } = await import(pathToFileURL(resolve(name)).href).catch(
     (error: NodeJS.ErrnoException) => {
       const isMissing =

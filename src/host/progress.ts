@@ -1,6 +1,9 @@
+import type { Options, SingleBar } from "cli-progress";
 import type { OnProgress } from "../studies/size/size.js";
 import { formatDuration, SECOND_MS } from "../units/duration.js";
 
+const QUIET_MS = 700;
+const STEPS = 1000;
 const REDRAW_MS = 200;
 /** Off a terminal, as in a Job's log, progress is a plain line now and then. */
 const LOG_EVERY_MS = 30 * SECOND_MS;
@@ -11,11 +14,14 @@ interface Display {
   close(): void;
 }
 
-async function openBar(): Promise<Display> {
+async function newBar(look: Options): Promise<SingleBar> {
   const { SingleBar } = (await import("cli-progress")).default;
-  const look = { format: "{bar} {words}", barsize: 24, barCompleteChar: "█", barIncompleteChar: "░" };
   // The cursor and line wrapping are left alone, so that Ctrl-C has nothing to restore.
-  const bar = new SingleBar({ ...look, stream: process.stderr, clearOnComplete: true, linewrap: true });
+  return new SingleBar({ ...look, stream: process.stderr, clearOnComplete: true, linewrap: true });
+}
+
+async function openBar(): Promise<Display> {
+  const bar = await newBar({ format: "{bar} {words}", barsize: 24, barCompleteChar: "█", barIncompleteChar: "░" });
   bar.start(1, 0, { words: "starting" });
   return { everyMs: REDRAW_MS, show: (share, words) => bar.update(share, { words }), close: () => bar.stop() };
 }
@@ -49,5 +55,25 @@ export async function withProgress<T>(work: (onProgress: OnProgress) => Promise<
   } finally {
     clearInterval(timer);
     display.close();
+  }
+}
+
+/** A bar on standard error, shown only on a terminal and only once the work has proved long. */
+export class RunProgress {
+  private readonly startedAtMs = performance.now();
+  private bar?: SingleBar;
+
+  async show(share: number): Promise<void> {
+    if (!process.stderr.isTTY || performance.now() - this.startedAtMs < QUIET_MS) return;
+    if (this.bar === undefined) {
+      const format = "Simulating [{bar}] {percentage}%, {eta_formatted} left";
+      this.bar = await newBar({ format, barsize: 30, etaBuffer: 100 });
+      this.bar.start(STEPS, Math.floor(share * STEPS));
+    }
+    this.bar.update(Math.floor(share * STEPS));
+  }
+
+  clear(): void {
+    this.bar?.stop();
   }
 }

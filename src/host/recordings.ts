@@ -10,12 +10,7 @@ import {
   strayRecordings,
 } from "../studies/regression/recording.js";
 import { hostFiles } from "./files.js";
-import { writeResults } from "./result-folder.js";
-
-/** Replaces the file whole or not at all. */
-export function writeWhole(path: string, text: string): Promise<void> {
-  return writeResults(dirname(path), (folder) => folder.write(basename(path), text));
-}
+import { writeWhole } from "./result-folder.js";
 
 /** The recordings beside one scenario, for one eviction order. */
 export class Recordings {

@@ -1,6 +1,6 @@
 import { closeSync, createWriteStream, lstatSync, openSync, readSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { fail } from "../diagnostics/diagnostic.js";
 import { PAGE_FILE, PAGE_PATTERN } from "../output/pages/signature.js";
@@ -134,4 +134,9 @@ export async function writeResults<T>(path: string, fill: (folder: ResultFolder)
     process.off("exit", discard);
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
   }
+}
+
+/** Replaces the file whole or not at all. */
+export function writeWhole(path: string, text: string): Promise<void> {
+  return writeResults(dirname(path), (folder) => folder.write(basename(path), text));
 }

@@ -92,7 +92,7 @@ export async function link(paths: readonly string[], files: Files): Promise<Scen
       "usage",
       `Only one scenario can be given, not both ${main} and ${another}.`,
       undefined,
-      'One may import "the other".',
+      `To use both, write in the first: import "${another}"`,
     );
   const text = main === undefined ? "" : textOf(await files.read(main, "scenarioBytes"));
   const outline = outlineOf(parseStatements(text, main, report), main ?? paths[0], report);

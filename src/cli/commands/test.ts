@@ -4,7 +4,7 @@ import { Report } from "../../diagnostics/report.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { loadEvictionOrder } from "../../host/eviction-order.js";
 import { STANDARD_INPUT } from "../../host/files.js";
-import { writeWhole } from "../../host/recordings.js";
+import { writeWhole } from "../../host/result-folder.js";
 import { findScenarios } from "../../host/scenario-finder.js";
 import { junitXml } from "../../output/junit.js";
 import { diagnosticJson } from "../../output/terminal/diagnostics.js";

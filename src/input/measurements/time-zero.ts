@@ -27,7 +27,7 @@ function warnOfTimeOfDay({ file, firstMs }: Extent, { calendar, report, span }: 
     "data-time-of-day",
     `${file} begins at ${first.slice(11, 16)} and the scenario at ${start}, so its daily peaks come at other hours.`,
     span,
-    `Use from to begin at a row of ${start}. Its first row is at ${first}.`,
+    `Add "from" to begin at a row of ${start}. Its first row is at ${first}.`,
   );
 }
 
