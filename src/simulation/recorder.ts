@@ -57,14 +57,15 @@ function refusedRow({ timeMs, refused, workload, reason = "" }: ClusterEvent): P
 }
 
 function rankingRows({ timeMs, node, kind, reason, unit, candidates }: Ranking): RankingRows {
-  const rows = candidates.map(({ pod, container, qos, usage, request, score, isChosen }) => {
+  const rows = candidates.map(({ pod, container, usage, request, score }, index) => {
     const names = {
       namespace: pod.namespace,
       workload: pod.workload.spec.name,
       pod: pod.name,
       container: container?.spec.name ?? "",
     };
-    return { ...names, qos, priority: pod.admitted.priority, usage, request, score, isChosen };
+    const { qos, priority } = pod.admitted;
+    return { ...names, qos, priority, usage, request, score, isChosen: index === 0 };
   });
   return { timeMs, node: node.name, decision: kind, reason, unit, candidates: rows };
 }

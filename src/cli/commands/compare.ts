@@ -1,6 +1,6 @@
 import { join, sep } from "node:path";
 import type { Command } from "commander";
-import { fail } from "../../diagnostics/diagnostic.js";
+import { fail, startOf } from "../../diagnostics/diagnostic.js";
 import { Report } from "../../diagnostics/report.js";
 import { loadEvictionOrder } from "../../host/eviction-order.js";
 import { hostFiles } from "../../host/files.js";
@@ -49,7 +49,7 @@ async function readUsage(path: string, { locale, encoding }: Options, { timeZone
   const [file, another] = await readFiles([path]);
   if (another) fail("usage", `--usage takes one file, and ${path} is several.`);
   const { readMeasurement } = await import("../../input/measurements/measured.js");
-  const context = { span: { file: file.name, line: 1, column: 1 }, timeZone, report: new Report() };
+  const context = { span: startOf(file.name), timeZone, report: new Report() };
   const usage = await readMeasurement(file, { resource: "memory", locale, encoding }, context);
   printDiagnostics(context.report.diagnostics);
   return usage;

@@ -106,16 +106,14 @@ export class OomKiller {
   }
 
   private publish({ node }: NodeLedger, scope: Scope, ranked: readonly Scored[]): void {
-    const candidates = ranked.map(({ ledger: { container }, bytes, score }, index) => {
+    const candidates = ranked.map(({ ledger: { container }, bytes, score }) => {
       const { pod, spec } = container;
       return {
         pod,
         container,
-        qos: pod.admitted.qos,
         usage: bytes,
         request: amountOf(spec.requests, "memory"),
         score,
-        isChosen: index === 0,
       };
     });
     this.cluster.signals.ranking.emit({

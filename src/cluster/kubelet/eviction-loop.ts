@@ -138,13 +138,11 @@ export class EvictionLoop {
   private publish(ranked: readonly RankedPod[], { signal }: Threshold): void {
     const { resource } = SIGNALS[signal];
     const { queue, signals } = this.tools.cluster;
-    const candidates = ranked.map(({ pod, candidate: { qos, usage, request } }, index) => ({
+    const candidates = ranked.map(({ pod, candidate: { usage, request } }) => ({
       pod,
-      qos,
       usage,
       request,
       score: usage - request,
-      isChosen: index === 0,
     }));
     const unit = resource === "inodes" || resource === "pids" ? resource : "bytes";
     signals.ranking.emit({ timeMs: queue.nowMs, node: this.node, kind: "eviction", reason: signal, unit, candidates });

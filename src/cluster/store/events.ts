@@ -1,4 +1,3 @@
-import type { QosClass } from "../../rules/qos.js";
 import type { EventName } from "../../scenario/event-names.js";
 import type { Container, Node, Pod, Workload } from "./objects.js";
 
@@ -23,12 +22,10 @@ export interface ClusterEvent extends EventDetails {
 export interface RankedCandidate {
   readonly pod: Pod;
   readonly container?: Container;
-  readonly qos: QosClass;
   readonly usage: number;
   readonly request: number;
   /** For an eviction, usage - request; for an OOM kill, the kernel's badness in pages. */
   readonly score: number;
-  readonly isChosen: boolean;
 }
 
 /** The line-up behind an eviction, or behind an OOM kill that had several containers to choose from. */
@@ -39,6 +36,6 @@ export interface Ranking {
   /** The signal or the scope. */
   readonly reason: string;
   readonly unit: "bytes" | "inodes" | "pids";
-  /** First to fall comes first. */
+  /** The first is the one chosen. */
   readonly candidates: readonly RankedCandidate[];
 }

@@ -3,6 +3,7 @@ import type { Timer } from "../../engine/timer.js";
 import { ZERO } from "../../scenario/formulas/compile.js";
 import { Shape } from "../../scenario/formulas/formula.js";
 import type { Series } from "../../scenario/formulas/series.js";
+import type { WorkloadSpec } from "../../scenario/objects/workload.js";
 import type { Pod, Workload } from "../store/objects.js";
 import type { Load } from "../store/views.js";
 
@@ -56,6 +57,8 @@ export class Tally {
 /** One workload's traffic: what it is offered, and what share of that it serves. */
 export class Flow {
   load: Load = { offered: ZERO, sharers: Infinity };
+  /** The spec that its own traffic and its calls were last made from. */
+  wiring: WorkloadSpec | undefined;
   /** Present if it is offered any traffic. */
   offered: Series | undefined;
   /** Those that it needs, with the share of its answers that each can spoil. */

@@ -6,7 +6,7 @@ import { combined, compile, shared, ZERO } from "../../scenario/formulas/compile
 import { BLOCK_TICKS, type Formula } from "../../scenario/formulas/formula.js";
 import { Constant } from "../../scenario/formulas/leaves.js";
 import { Series } from "../../scenario/formulas/series.js";
-import { type WorkloadSpec, workloadKey } from "../../scenario/objects/workload.js";
+import { isBatch, type WorkloadSpec, workloadKey } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { Cluster } from "../store/cluster.js";
 import type { Node, Workload } from "../store/objects.js";
@@ -26,9 +26,9 @@ function keysEverWithTraffic({ workloads, actions }: Plan): Set<string> {
   return keys;
 }
 
-/** What a workload's offered traffic was last made from. */
-function wiringOf({ exists, spec }: Workload): string | WorkloadSpec {
-  return exists && (spec.traffic !== undefined || spec.dependencies.length > 0) ? spec : "";
+/** Its spec, while that sends traffic to itself or to others. */
+function wiringOf({ exists, spec }: Workload): WorkloadSpec | undefined {
+  return exists && (spec.traffic !== undefined || spec.dependencies.length > 0) ? spec : undefined;
 }
 
 /** Splits traffic over ready replicas, and integrates what is served. */
@@ -40,7 +40,6 @@ export class Traffic implements LoadView {
   private cpu: CpuView | undefined;
   private dirty: Flow[] = [];
   private readonly unshared = new Set<Flow>();
-  private readonly wirings: (string | WorkloadSpec)[];
   private readonly changedWirings = new Set<Flow>();
   private readonly shareTimer: Timer;
   private readonly serveTimer: Timer;
@@ -54,7 +53,6 @@ export class Traffic implements LoadView {
       cluster.workloads.values(),
       (workload) => new Flow(workload, keys.has(workload.key), plan.tickMs),
     );
-    this.wirings = this.flows.map(() => "");
     this.shareTimer = new Timer(queue, Phase.traffic, () => this.share(), TrafficStep.share);
     this.serveTimer = new Timer(queue, Phase.traffic, () => this.serve(), TrafficStep.serve);
     signals.workloadChanged.on((workload) => this.touch(workload));
@@ -91,7 +89,7 @@ export class Traffic implements LoadView {
 
   private touch(workload: Workload): void {
     const flow = this.flows[workload.id];
-    if (this.wirings[workload.id] !== wiringOf(workload)) this.changedWirings.add(flow);
+    if (flow.wiring !== wiringOf(workload)) this.changedWirings.add(flow);
     this.unshared.add(flow);
     this.shareTimer.soon();
     this.markDirty(flow);
@@ -130,10 +128,9 @@ export class Traffic implements LoadView {
     const flowOf = (key: string): Flow => this.flows[workloads.get(key)?.id ?? -1];
     const affected = new Set(this.changedWirings);
     for (const flow of affected) {
-      const wirings = [this.wirings[flow.workload.id], flow.workload.spec];
-      for (const spec of wirings)
-        if (typeof spec !== "string") for (const { workload } of spec.dependencies) affected.add(flowOf(workload));
-      this.wirings[flow.workload.id] = wiringOf(flow.workload);
+      const callees = [...(flow.wiring?.dependencies ?? []), ...flow.workload.spec.dependencies];
+      for (const { workload } of callees) affected.add(flowOf(workload));
+      flow.wiring = wiringOf(flow.workload);
     }
     this.changedWirings.clear();
     for (const flow of this.flows) [flow.needs, flow.neededBy] = [[], []];
@@ -187,8 +184,7 @@ export class Traffic implements LoadView {
     for (const { flow: callee, weight } of flow.needs) share *= 1 - weight * (1 - callee.share);
     flow.serve(nowMs, share);
     // A Job that has nothing to run is not down.
-    const isCounted =
-      workload.exists && (workload.pods.size > 0 || (workload.spec.kind !== "Job" && workload.spec.kind !== "CronJob"));
+    const isCounted = workload.exists && (workload.pods.size > 0 || !isBatch(workload.spec.kind));
     flow.time.set(nowMs, Number(isCounted), Number(isCounted && serving === 0));
     flow.starved.set(nowMs, 0, starvation?.replicas ? 1 : 0);
     if (!starvation || starvation.untilMs === Infinity) return;

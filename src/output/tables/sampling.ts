@@ -1,4 +1,4 @@
-import { workloadKey } from "../../scenario/objects/workload.js";
+import { isBatch, workloadKey } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import { DAY_MS, formatDuration, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../units/duration.js";
 import { TABLE_NAMES, type TableName } from "./run-tables.js";
@@ -47,7 +47,7 @@ function rowsPerSampleOf(plan: Plan): Record<SampledTable, number> {
     nodes += Math.max(count ?? Math.max(1, members.length), autoscaling?.max ?? 0, orders.get(name) ?? 0);
   }
   for (const spec of plan.workloads) {
-    const isJob = spec.kind === "Job" || spec.kind === "CronJob";
+    const isJob = isBatch(spec.kind);
     const declared = spec.kind === "DaemonSet" ? nodes : isJob ? spec.job.parallelism : spec.replicas;
     const pods = Math.max(declared, spec.autoscaler?.maxReplicas ?? 0, orders.get(workloadKey(spec)) ?? 0);
     containers += pods * spec.template.containers.length;

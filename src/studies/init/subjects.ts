@@ -1,6 +1,6 @@
 import { withApiDefaults } from "../../rules/admission/defaults.js";
 import type { PodSpec } from "../../scenario/objects/pod.js";
-import type { WorkloadSpec } from "../../scenario/objects/workload.js";
+import { isScalable, type WorkloadSpec } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import { admittedPods, checkPlan } from "../check/check.js";
 import { firstPodCount } from "../check/first-pods.js";
@@ -29,8 +29,8 @@ function countsBy(
   return (workload) => counts.get(keyOf(workload)) ?? 0;
 }
 
-export function isReplicated({ kind, replicas }: WorkloadSpec): boolean {
-  return (kind === "Deployment" || kind === "StatefulSet") && replicas > 0;
+export function isReplicated(workload: WorkloadSpec): boolean {
+  return isScalable(workload) && workload.replicas > 0;
 }
 
 /** The cluster's own services get no made-up traffic. Without any Deployment, one pod shows how it is written. */
