@@ -12,10 +12,12 @@ const ROWS = [
   ["studies"],
   ["output"],
   ["host"],
-  ["cli", "index"],
+  ["cli", "playground", "index", "browser"],
 ];
 const KERNEL = "cluster/kernel/";
 const IMPURE = /\bprocess\.[a-z]+[A-Z(.[]|\bDate\.now\b|\bnew Date\(\)|\bMath\.random\b|\bperformance\.now\b/;
+/** What `podfall/browser` and the playground carry, besides all that is pure. */
+const IN_BROWSER = /^(output\/(account|pages)\/|host\/(library|given-files|report)\.ts|playground\/|browser\.ts)/;
 
 const root = process.argv[2] ?? "src";
 const folderOf = (path) => path.split("/")[0].replace(/\.[jt]s$/, "");
@@ -46,6 +48,7 @@ for (const entry of readdirSync(root, { recursive: true }).filter((name) => name
   const text = readFileSync(posix.join(root, file), "utf8");
   if (rowOf(file) < 0) faults.push(`${file}: its folder is in no row`);
   if (isPure(file) && IMPURE.test(text)) faults.push(`${file}: uses the process, the wall clock or Math.random`);
+  if (IN_BROWSER.test(file) && /"node:|\bBuffer\./.test(text)) faults.push(`${file}: runs in a browser, without Node`);
   for (const [, name] of text.matchAll(/^export (?:interface|type|class|abstract class) (\w+)/gm)) {
     if (typeFiles.has(name)) faults.push(`${file}: ${typeFiles.get(name)} exports a type called ${name} too`);
     typeFiles.set(name, file);

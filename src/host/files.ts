@@ -3,18 +3,12 @@ import { readFile, realpath, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import { fail, type Span, startOf } from "../diagnostics/diagnostic.js";
 import { checkLimit, LIMITS, type LimitName } from "../diagnostics/limits.js";
-import type { Files, FolderContents, SourceFile } from "../input/files.js";
+import { type Files, type FolderContents, IN_FOLDER, NOT_DATA, type SourceFile } from "../input/files.js";
 import { sumOf } from "../units/lists.js";
 import { refuseUnreadable } from "./system-errors.js";
 
 export const STANDARD_INPUT = "-";
 const STANDARD_INPUT_NAME = "<stdin>";
-const IN_FOLDER: Readonly<Record<FolderContents, { readonly glob: string; readonly kinds: string }>> = {
-  manifests: { glob: "**/*.{yaml,yml,json}", kinds: "YAML or JSON" },
-  measurements: { glob: "**/*.{json,csv,tsv,txt,xlsx}", kinds: "JSON, CSV, text or .xlsx" },
-};
-/** Notes that people keep beside their data, and the lock that Excel puts beside an open workbook. */
-const NOT_DATA = /(^|[\\/])((readme|licen[sc]es?|notes|sources)\.txt|~\$[^\\/]*)$/i;
 
 /** Relative to `folder` and sorted. Hidden and `node_modules` folders are left out. */
 export async function filesMatching(pattern: string, folder: string): Promise<string[]> {

@@ -13,6 +13,13 @@ export interface SourceFile {
 /** What is wanted of a folder, which decides the files that are taken from it. Manifests are the default. */
 export type FolderContents = "manifests" | "measurements";
 
+export const IN_FOLDER: Readonly<Record<FolderContents, { readonly glob: string; readonly kinds: string }>> = {
+  manifests: { glob: "**/*.{yaml,yml,json}", kinds: "YAML or JSON" },
+  measurements: { glob: "**/*.{json,csv,tsv,txt,xlsx}", kinds: "JSON, CSV, text or .xlsx" },
+};
+/** Notes that people keep beside their data, and the lock that Excel puts beside an open workbook. */
+export const NOT_DATA = /(^|[\\/])((readme|licen[sc]es?|notes|sources)\.txt|~\$[^\\/]*)$/i;
+
 /** All that `input/` knows of the file system. Failures are `InputError`s at the given place. */
 export interface Files {
   /** The files meant by a path, folder or glob, relative to the file `from`, sorted. Finding none is an error. */

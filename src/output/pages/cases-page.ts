@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { byGravity } from "../../simulation/summary.js";
 import { counted } from "../../units/wording.js";
 import { mixedRunStatements } from "../account/mixed-runs.js";
@@ -152,7 +151,8 @@ export function casesPage(cases: readonly IndexedCase[], latest: CaseAccount): s
   const { summary, plan } = latest;
   const gravestFirst = cases.toSorted((a, b) => byGravity(a.summary, b.summary));
   const drawn = gravestFirst
-    .filter((each) => isDeepStrictEqual(each.plan.calendar, plan.calendar))
+    .filter((each) => each.plan.calendar?.startEpochMs === plan.calendar?.startEpochMs)
+    .filter((each) => each.plan.calendar?.timeZone === plan.calendar?.timeZone)
     .slice(0, PALETTE_SIZE);
   const assumptions = [...new Set(cases.flatMap((each) => each.summary.assumptions))];
   const verdict = casesAccount(cases.map((each) => each.summary));

@@ -1,7 +1,7 @@
 import { inlineJson } from "../markup.js";
 
 export function bytesOf(data: unknown): number {
-  return Buffer.byteLength(inlineJson(data)) + 1;
+  return new TextEncoder().encode(inlineJson(data)).length + 1;
 }
 
 /** The first items, as many as fit. Items past those are never made. */
