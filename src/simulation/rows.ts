@@ -42,9 +42,10 @@ export interface PodRow {
   readonly memoryPeakBytes?: number;
 }
 
-export interface WorkloadShare {
+export interface PodShare {
   readonly namespace: string;
   readonly workload: string;
+  readonly pod: string;
   readonly bytes: number;
 }
 
@@ -70,7 +71,7 @@ export interface NodeSample {
   /** The working set above which the first hard or soft memory threshold is met; absent without one. */
   readonly memoryEvictionBytes?: number;
   /** A function, because only the page asks. Call it before the run goes on. */
-  readonly memoryByWorkload: () => readonly WorkloadShare[];
+  readonly memoryByPod: () => readonly PodShare[];
   readonly cpuCapacityMillis: number;
   readonly cpuAllocatableMillis: number;
   readonly cpuRequestedMillis: number;

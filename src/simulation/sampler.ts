@@ -6,7 +6,7 @@ import { CPU, MEMORY } from "../rules/amounts.js";
 import { SIGNALS } from "../rules/eviction/signals.js";
 import { oomScoreAdj } from "../rules/kernel/oom.js";
 import { capacityTypeOf, machineNameOf } from "../scenario/objects/machine.js";
-import type { ContainerSample, Listener, NodeSample, WorkloadSample, WorkloadShare } from "./rows.js";
+import type { ContainerSample, Listener, NodeSample, PodShare, WorkloadSample } from "./rows.js";
 import { Observation, type World } from "./world.js";
 
 /** Takes the samples of nodes, workloads and containers, all at the same times so that their tables join. */
@@ -97,7 +97,7 @@ export class Sampler {
       memoryAvailableBytes: Math.max(0, capacity[MEMORY] - usedBytes),
       memorySystemBytes: systemBytes,
       memoryEvictionBytes: levels.length > 0 ? Math.min(...levels) : undefined,
-      memoryByWorkload: () => this.sharesOf(node),
+      memoryByPod: () => this.sharesOf(node),
       cpuCapacityMillis: capacity[CPU],
       cpuAllocatableMillis: allocatable[CPU],
       cpuRequestedMillis: requested[CPU],
@@ -110,11 +110,13 @@ export class Sampler {
     };
   }
 
-  private sharesOf(node: Node): WorkloadShare[] {
-    const shares = new Map<Workload, number>();
-    for (const pod of node.pods)
-      shares.set(pod.workload, (shares.get(pod.workload) ?? 0) + this.world.kernel.podUsage(pod, "memory"));
-    return Array.from(shares, ([{ spec }, bytes]) => ({ namespace: spec.namespace, workload: spec.name, bytes }));
+  private sharesOf(node: Node): PodShare[] {
+    const shares: PodShare[] = [];
+    for (const pod of node.pods) {
+      const bytes = this.world.kernel.podUsage(pod, "memory");
+      shares.push({ namespace: pod.namespace, workload: pod.workload.spec.name, pod: pod.name, bytes });
+    }
+    return shares;
   }
 
   private ofWorkload(workload: Workload): WorkloadSample {

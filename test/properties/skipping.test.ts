@@ -6,7 +6,7 @@ import { planOf } from "../support/run.js";
 
 function everything(plan, forecast) {
   const rows = { event: [], pod: [], ranking: [], node: [], workload: [], container: [] };
-  const keep = (name) => [name, ({ memoryByWorkload, ...row }) => rows[name].push(row)];
+  const keep = (name) => [name, ({ memoryByPod, ...row }) => rows[name].push(row)];
   const listener = Object.fromEntries(Object.keys(rows).map(keep));
   return { summary: runPlan(plan, { listener, forecast, sampleEveryMs: 700_000 }), ...rows };
 }

@@ -10,6 +10,17 @@ import type { Subject } from "./subject.js";
 export type Colour = number | "ink" | "muted" | "faint" | "good" | "bad";
 export const PALETTE_SIZE = 8;
 
+/** Each of at most `PALETTE_SIZE` series takes the colour of its number, unless an earlier one has it. */
+export function distinctColours(numbers: readonly number[]): number[] {
+  const taken = new Set<number>();
+  return numbers.map((number) => {
+    let colour = number % PALETTE_SIZE;
+    while (taken.has(colour)) colour = (colour + 1) % PALETTE_SIZE;
+    taken.add(colour);
+    return colour;
+  });
+}
+
 /** Up to this many nodes each get a chart. More get an overview and a menu. */
 export const NODES_IN_SIGHT = 4;
 
@@ -43,6 +54,8 @@ export interface Lane {
 
 export interface ChartSpec {
   readonly title: string;
+  /** What its caption, a menu and the address call it, where the card's heading says the rest of the title. */
+  readonly choice?: string;
   readonly note?: string;
   readonly unit: Unit;
   readonly series: readonly ChartSeries[];
@@ -57,12 +70,21 @@ export interface ChartSpec {
 export interface ChartGroup {
   readonly slot: string;
   readonly shown: number;
+  /** The menu's key in the address, which by default is `slot`. Groups that share one move together. */
+  readonly menu?: string;
   readonly charts: readonly ChartSpec[];
 }
 
 export interface Layer {
   readonly label: string;
   readonly colour: Colour;
+  readonly y: Packed;
+}
+
+export interface PodMemory {
+  readonly name: string;
+  /** Present if it died on this node. */
+  readonly isVictim?: true;
   readonly y: Packed;
 }
 
@@ -76,6 +98,8 @@ export interface NodeHistory {
   readonly marks: readonly Mark[];
   /** Bottom first. Left out for the calmest nodes of a large cluster. */
   readonly layers?: readonly Layer[];
+  /** The victims and the largest. Left out for more nodes than `layers` is. */
+  readonly pods?: readonly PodMemory[];
 }
 
 export interface WorkloadHistory {

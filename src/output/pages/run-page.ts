@@ -69,7 +69,6 @@ export class RunPage {
   private readonly machines = new MachineRecorder();
   private readonly disks = new DiskRecorder();
   private readonly events = new EventRecorder();
-  private readonly victimsByNode = new Map<string, Set<string>>();
   private readonly nodeMarks: Marks;
   private readonly workloadMarks: Marks;
 
@@ -98,7 +97,7 @@ export class RunPage {
     this.events.addDisruption(disruption);
     this.nodeMarks.add(node, timeSeconds, disruption.kind, disruption.kind === "lost" ? "node down" : pod);
     this.workloadMarks.add(name, timeSeconds, disruption.kind, "");
-    this.victimsByNode.set(node, (this.victimsByNode.get(node) ?? new Set()).add(name));
+    this.nodes.addVictim(node, { workload: name, pod: qualified(namespace, pod) });
   }
 
   curves(sampleSeconds: number): CaseCurves {
@@ -118,8 +117,8 @@ export class RunPage {
     const groups: ChartGroup[] = [
       ...clusterCharts(this.cluster, this.machines, nodeCount, outcome.summary.sampleSeconds),
       { slot: "cpu", shown: 2, charts: asManyAsFit(starved, BUDGET_BYTES.extra, cpuChart) },
-      { slot: "latency", shown: 1, charts: asManyAsFit(queueing, BUDGET_BYTES.extra, latencyChart) },
-      { slot: "backlog", shown: 1, charts: asManyAsFit(queueing, BUDGET_BYTES.extra, backlogChart) },
+      { slot: "latency", shown: 1, menu: "queue", charts: asManyAsFit(queueing, BUDGET_BYTES.extra, latencyChart) },
+      { slot: "backlog", shown: 1, menu: "queue", charts: asManyAsFit(queueing, BUDGET_BYTES.extra, backlogChart) },
       { slot: "disk", shown: 2, charts: this.disks.charts(this.nodeMarks, BUDGET_BYTES.extra) },
     ];
     const rest = {
@@ -132,7 +131,7 @@ export class RunPage {
       disruptionCount: this.events.disruptionCount,
     };
     const nodeBytes = BUDGET_BYTES.all - bytesOf([groups, rest]);
-    const run: RunHistory = { ...rest, nodes: this.nodes.histories(this.nodeMarks, this.victimsByNode, nodeBytes) };
+    const run: RunHistory = { ...rest, nodes: this.nodes.histories(this.nodeMarks, nodeBytes) };
     const time = { fromSeconds: 0, toSeconds: this.plan.durationMs / 1000, calendar: this.plan.calendar };
     return runLayout(
       outcome,

@@ -34,11 +34,16 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     cwd = scratchFolder({
       "shop.pf": SHOP,
       "crowd.pf": CROWD,
+      "churn.pf": `scenario "Churn" { duration 20m }
+        node n { capacity cpu=4, memory=4Gi; system memory=200Mi }
+        deployment api { replicas 3; usage memory=ramp(100Mi, 300Mi, over: 5m) }
+        at 4m restart api; at 10m restart api; at 16m restart api`,
       "cases.pf": `${SHOP.replace('"Shop"', `"${MARKUP}"`)}\ncase "${MARKUP}" { }\ncase "roomy" { patch node n1 { capacity memory=8Gi } }`,
     });
     podfall(["run", "shop.pf"], { cwd });
     podfall(["run", "cases.pf"], { cwd });
     podfall(["run", "crowd.pf"], { cwd });
+    podfall(["run", "churn.pf"], { cwd });
     writeFileSync(join(cwd, "size.html"), studyPage({ ...SIZING, notes: [MARKUP] }));
     writeFileSync(
       join(cwd, "compare.html"),
@@ -101,6 +106,26 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     expect(await drawn("#replicas")).toMatchObject({ Ready: column(api, "ready"), Wanted: column(api, "desired") });
   });
 
+  test("memory splits by pod, as containers.csv has it, and names the pods of the time that is shown", async () => {
+    await open("out/churn/report.html");
+    await page.getByLabel("Split memory").selectOption("By pod");
+    await page.reload();
+    const whole = await drawn("#node-memory");
+    const used = rowsOf(join(cwd, "out/churn/nodes.csv")).map((row) => expect.closeTo(+row.memory_used_mib, 0));
+    expect(Object.values(whole)[1]).toEqual(used);
+    expect(Object.keys(whole)).toContain("Other pods");
+    await page.focus("#node-memory .plot");
+    for (const key of ["+", "+", "+"]) await page.keyboard.press(key);
+    const shown = rowsOf((await saved("#node-memory", "as CSV")).path);
+    const containers = rowsOf(join(cwd, "out/churn/containers.csv")).filter(
+      ({ time_s, memory_mib }) => +memory_mib > 0 && shown.some((row) => row.time_s === time_s),
+    );
+    expect(new Set(containers.map(({ pod }) => pod)).size).toBeGreaterThan(2);
+    expect(Object.keys(shown[0])).not.toContain("Other pods (MiB)");
+    for (const { time_s, pod, memory_mib } of containers)
+      expect(+shown.find((row) => row.time_s === time_s)[`${pod} (MiB)`]).toBeCloseTo(+memory_mib, 0.9);
+  });
+
   test("dragging, the buttons and the keys zoom every chart and the event list", async () => {
     await open("out/shop/report.html");
     const area = page.locator("#node-memory .u-over");
@@ -160,7 +185,7 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     await page.fill("#events input", "leak");
     await page.getByRole("button", { name: "Zoom in" }).click();
     const chosen = await viewOf();
-    const node = chosen.menus[0].split(" ")[0];
+    const node = chosen.menus[1].split(" ")[0];
     expect(chosen.charts).toEqual(expect.arrayContaining([`Chart: Memory of ${node}`, "Chart: Replicas of calm"]));
     const address = page.url();
     expect(address).toContain(`node-memory=${node}`);

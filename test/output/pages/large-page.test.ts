@@ -22,7 +22,7 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and
         memorySystemBytes: 0,
         memoryUsedBytes: usedBytes,
         memoryPeakBytes: sample === node % SAMPLES ? spikeMib(node) * MI : usedBytes,
-        memoryByWorkload: () => [{ namespace: "shop", workload: `app-${node % 600}`, bytes: usedBytes }],
+        memoryByPod: () => [{ namespace: "shop", workload: `app-${node % 600}`, pod: `pod-${node}`, bytes: usedBytes }],
       });
     }
   }

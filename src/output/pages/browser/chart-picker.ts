@@ -1,5 +1,5 @@
 import { figure } from "../../../units/wording.js";
-import type { ChartSpec } from "../page-data.js";
+import type { ChartGroup, ChartSpec } from "../page-data.js";
 import { Chart } from "./chart.js";
 import { element, menu } from "./elements.js";
 import type { View } from "./view.js";
@@ -19,14 +19,16 @@ export interface Choice {
 
 interface Figure {
   readonly chart: Chart;
+  readonly draw: () => void;
   readonly choose?: (index: number) => void;
 }
 
 function fixedFigure(slot: HTMLElement, { name, label = name, spec }: Choice, { time }: View): Figure {
   const chart = new Chart(element("b", {}, label), time);
   slot.append(chart.root);
-  chart.draw(spec());
-  return { chart };
+  const draw = (): void => chart.draw(spec());
+  draw();
+  return { chart, draw };
 }
 
 function finder(id: string, choices: readonly Choice[], choose: (index: number) => void): HTMLElement {
@@ -40,9 +42,14 @@ function finder(id: string, choices: readonly Choice[], choose: (index: number) 
   return element("span", {}, search, names);
 }
 
-/** The figure at `place` opens on the choice at that place, unless the address names another. */
-function figureWithMenu(slot: HTMLElement, choices: readonly Choice[], place: number, { time, address }: View): Figure {
-  const key = place === 0 ? slot.id : `${slot.id}.${place + 1}`;
+/** The figure at `place` opens on the choice at that place. DrawnCharts with the same `key` in the address move together. */
+function figureWithMenu(
+  slot: HTMLElement,
+  choices: readonly Choice[],
+  place: number,
+  key: string,
+  { time, address }: View,
+): Figure {
   const isLong = choices.length > MOST_UNSORTED;
   const { compare } = new Intl.Collator("en", { numeric: true });
   const listed = isLong ? choices.toSorted((a, b) => compare(a.name, b.name)) : choices;
@@ -50,43 +57,57 @@ function figureWithMenu(slot: HTMLElement, choices: readonly Choice[], place: nu
     "Chart to show",
     listed.map(({ name, label = name }) => label),
   );
+  const choose = (index: number): void => address.set(key, index === place ? undefined : choices[index].name);
   const fullName = element("b", { class: "full-name" });
-  const search = isLong && finder(`${key}-names`, choices, (index) => choose(index));
+  const search = isLong && finder(`${slot.id}-${place}-names`, choices, choose);
   const chart = new Chart(element("span", { class: "picker" }, picker, search, fullName), time);
-  const choose = (index: number): void => {
-    const { name } = choices[index];
-    picker.selectedIndex = listed.indexOf(choices[index]);
-    fullName.textContent = name.length > LONGEST_IN_MENU ? name : "";
-    chart.draw(choices[index].spec());
-    address.set(key, index === place ? undefined : name);
+  const draw = (): void => {
+    const choice = choices.find(({ name }) => name === address.get(key)) ?? choices[place];
+    picker.selectedIndex = listed.indexOf(choice);
+    fullName.textContent = choice.name.length > LONGEST_IN_MENU ? choice.name : "";
+    chart.draw(choice.spec());
   };
   slot.append(chart.root);
-  const wanted = address.get(key);
-  const named = choices.findIndex(({ name }) => name === wanted);
-  choose(named < 0 ? place : named);
+  draw();
+  address.watch(key, draw);
   picker.addEventListener("change", () => choose(choices.indexOf(listed[picker.selectedIndex])));
-  return { chart, choose };
+  return { chart, draw, choose };
 }
 
-/** Draws the first `shown` choices. If there are more, each has a menu. Returns what brings a choice into view. */
+export interface DrawnCharts {
+  /** Brings a choice into view. */
+  readonly show: (index: number) => void;
+  /** Asks each choice in sight for its spec again. */
+  readonly redraw: () => void;
+}
+
+/** Draws the first `shown` choices. If there are more, each has a menu. */
 export function drawChoices(
-  slotId: string,
+  { slot: slotId, shown, menu: key = slotId }: Omit<ChartGroup, "charts">,
   choices: readonly Choice[],
-  shown: number,
   view: View,
-): (index: number) => void {
+): DrawnCharts {
   const slot = document.getElementById(slotId);
-  if (slot === null) return () => undefined;
+  if (slot === null) return { show: () => undefined, redraw: () => undefined };
   const hasMenus = choices.length > shown;
   const figures = choices
     .slice(0, shown)
-    .map((choice, place) => (hasMenus ? figureWithMenu(slot, choices, place, view) : fixedFigure(slot, choice, view)));
+    .map((choice, place) =>
+      hasMenus
+        ? figureWithMenu(slot, choices, place, place === 0 ? key : `${key}.${place + 1}`, view)
+        : fixedFigure(slot, choice, view),
+    );
   const cut = `Printed: ${shown} of ${figure(choices.length)} charts. On screen, a menu has the others.`;
   if (hasMenus) slot.append(element("p", { class: "hint on-paper" }, cut));
-  return (index) => {
-    const { chart, choose } = figures[hasMenus ? 0 : index];
-    choose?.(index);
-    chart.root.scrollIntoView({ block: "center" });
-    chart.root.querySelector<HTMLElement>(".plot")?.focus({ preventScroll: true });
+  return {
+    show: (index) => {
+      const { chart, choose } = figures[hasMenus ? 0 : index];
+      choose?.(index);
+      chart.root.scrollIntoView({ block: "center" });
+      chart.root.querySelector<HTMLElement>(".plot")?.focus({ preventScroll: true });
+    },
+    redraw: () => {
+      for (const { draw } of figures) draw();
+    },
   };
 }

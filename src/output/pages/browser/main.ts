@@ -20,9 +20,9 @@ makeTablesSortable(view.address);
 for (const scroller of document.querySelectorAll<HTMLElement>(".scroller")) markIfWide(scroller);
 /** By title: what brings a chart into view. */
 const reveals = new Map<string, () => void>();
-for (const { slot, shown, charts } of data.groups) {
-  const choices = charts.map((chart) => ({ name: chart.title, spec: () => chart }));
-  const show = drawChoices(slot, choices, shown, view);
+for (const { charts, ...group } of data.groups) {
+  const choices = charts.map((chart) => ({ name: chart.choice ?? chart.title, spec: () => chart }));
+  const { show } = drawChoices(group, choices, view);
   for (const [index, { title }] of charts.entries()) reveals.set(title, () => show(index));
 }
 if (data.run) {

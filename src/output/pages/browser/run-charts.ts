@@ -1,46 +1,12 @@
 import { counted, percent } from "../../../units/wording.js";
 import { unpacked } from "../packing.js";
-import {
-  type ChartSeries,
-  type ChartSpec,
-  NODES_IN_SIGHT,
-  type NodeHistory,
-  type RunHistory,
-  type WorkloadHistory,
-} from "../page-data.js";
-import { drawChoices } from "./chart-picker.js";
-import { inUnit } from "./scales.js";
+import { type ChartSpec, NODES_IN_SIGHT, type RunHistory, type WorkloadHistory } from "../page-data.js";
+import { type DrawnCharts, drawChoices } from "./chart-picker.js";
+import { element, menu } from "./elements.js";
+import { memoryChart } from "./memory-chart.js";
 import type { View } from "./view.js";
 
 const SERVICES_IN_SIGHT = 3;
-
-function memoryChart(
-  { name, capacity, allocatable, threshold, peak, marks, layers }: NodeHistory,
-  x: readonly number[],
-): ChartSpec {
-  const highest = unpacked(peak, 1).reduce((most: number, value) => Math.max(most, value ?? 0), 0);
-  const remarks = [
-    `peak ${inUnit(highest, "mebibytes")} of ${inUnit(capacity, "mebibytes")}`,
-    ...(threshold === undefined ? ["no eviction threshold"] : []),
-    ...(layers ? [] : ["split by workload only for busier nodes"]),
-  ];
-  const ceiling: ChartSeries =
-    threshold === undefined
-      ? { label: "Capacity", shape: "line", colour: "bad", dash: "dashed", x, y: capacity }
-      : { label: "Eviction threshold", shape: "line", colour: "bad", dash: "dashed", x, y: threshold };
-  return {
-    title: `Memory of ${name}`,
-    note: remarks.join(", "),
-    unit: "mebibytes",
-    marks,
-    series: [
-      ...(layers ?? []).map((layer): ChartSeries => ({ ...layer, shape: "area", x })),
-      { label: "Peak", shape: "line", colour: "ink", x, y: peak },
-      { label: "Allocatable", shape: "line", colour: "ink", dash: "dotted", x, y: allocatable },
-      ceiling,
-    ],
-  };
-}
 
 function trafficChart(
   { name, traffic = 0, unserved, availability, marks }: WorkloadHistory,
@@ -85,26 +51,40 @@ function replicaChart(
   };
 }
 
-/** Returns what brings a node's chart into view, if the page has one. */
-export function drawRunCharts(run: RunHistory, view: View): (node: string) => (() => void) | undefined {
+function drawNodeCharts(run: RunHistory, view: View): DrawnCharts {
+  const { address, time } = view;
+  const isByPod = (): boolean => address.get("split") === "pod";
   const isFew = run.nodes.length <= NODES_IN_SIGHT;
   const nodes = run.nodes.map((node) => ({
     name: node.name,
     label: node.disruptionCount > 0 && !isFew ? `${node.name} (${counted(node.disruptionCount, "death")})` : node.name,
-    spec: () => memoryChart(node, run.nodeTimes),
+    spec: () => memoryChart(node, run.nodeTimes, isByPod() ? time : undefined),
   }));
-  const showNode = drawChoices("node-memory", nodes, isFew ? NODES_IN_SIGHT : 2, view);
+  const split = menu("Split memory", ["By workload", "By pod"]);
+  split.selectedIndex = Number(isByPod());
+  split.addEventListener("change", () => address.set("split", split.selectedIndex === 1 ? "pod" : undefined));
+  if (nodes.length > 0) document.getElementById("node-memory")?.before(element("div", { class: "filters" }, split));
+  const figures = drawChoices({ slot: "node-memory", shown: isFew ? NODES_IN_SIGHT : 2 }, nodes, view);
+  address.watch("split", figures.redraw);
+  // A drag zooms from inside a chart's own handler, which must end before that chart is replaced.
+  time.watch(() => isByPod() && queueMicrotask(figures.redraw));
+  return figures;
+}
+
+/** Returns what brings a node's chart into view, if the page has one. */
+export function drawRunCharts(run: RunHistory, view: View): (node: string) => (() => void) | undefined {
+  const { show: showNode } = drawNodeCharts(run, view);
   const services = run.workloads.filter(({ traffic }) => traffic !== undefined);
   const traffic = services.map((service) => ({
     name: service.name,
     spec: () => trafficChart(service, run.workloadTimes),
   }));
-  drawChoices("traffic", traffic, SERVICES_IN_SIGHT, view);
+  drawChoices({ slot: "traffic", shown: SERVICES_IN_SIGHT }, traffic, view);
   const replicas = run.workloads.map((workload) => ({
     name: workload.name,
     spec: () => replicaChart(workload, run.workloadTimes),
   }));
-  drawChoices("replicas", replicas, 1, view);
+  drawChoices({ slot: "replicas", shown: 1 }, replicas, view);
   return (node) => {
     const index = run.nodes.findIndex(({ name }) => name === node);
     return index < 0 ? undefined : () => showNode(index);

@@ -1,75 +1,70 @@
-import type { NodeSample } from "../../../simulation/rows.js";
+import type { NodeSample, PodShare } from "../../../simulation/rows.js";
 import { inMebibytes, qualified } from "../../../units/wording.js";
-import { packed, unpacked } from "../packing.js";
-import { type Layer, type NodeHistory, PALETTE_SIZE } from "../page-data.js";
+import { type Packed, packed, unpacked } from "../packing.js";
+import { distinctColours, type Layer, type NodeHistory, PALETTE_SIZE, type PodMemory } from "../page-data.js";
 import { asManyAsFit, bytesOf } from "./byte-budget.js";
 import type { Marks } from "./marks.js";
+import { type PodUse, splitBy, type Tenant } from "./memory-split.js";
 import { Timeline } from "./timeline.js";
 
 const MOST_CELLS = 200_000;
-const MOST_SHARES = 64;
 const MOST_UINT32 = 2 ** 32 - 1;
+/** The page draws as many as it has colours, and picks them for the time that is shown. */
+const MOST_PODS = 3 * PALETTE_SIZE;
+const MOST_VICTIM_PODS = 2 * PALETTE_SIZE;
+/** Of the bytes that the peaks leave. */
+const SHARE_OF_PODS = 1 / 3;
 
 /** The highest peak of its samples, and the make-up of the one that used most. */
-interface NodeCell {
+interface NodeCell extends PodUse {
   readonly peakBytes: number;
   readonly usedBytes: number;
   readonly systemBytes: number;
   /** The use at which the kubelet evicts. It moves with the system's use if the pods' own threshold is the lower one. */
   readonly evictionBytes?: number;
-  /** Pairs of a workload's number and its KiB. */
-  readonly shares: Uint32Array;
 }
 
 type Track = readonly (NodeCell | undefined)[];
+
+interface NodeRecord {
+  readonly levels: Pick<NodeHistory, "capacity" | "allocatable">;
+  /** The sample that `tenants` was made from. */
+  shares: readonly PodShare[];
+  tenants: readonly Tenant[];
+}
 
 function merged(earlier: NodeCell, later: NodeCell): NodeCell {
   const fuller = later.usedBytes > earlier.usedBytes ? later : earlier;
   return { ...fuller, peakBytes: Math.max(earlier.peakBytes, later.peakBytes) };
 }
 
-function kibibytesOf({ shares }: NodeCell, workload: number): number {
-  let sum = 0;
-  for (let at = 0; at < shares.length; at += 2) if (shares[at] === workload) sum += shares[at + 1];
-  return sum;
-}
-
-/** A workload keeps its colour from node to node, unless another on the same node has it. */
-function coloursOf(workloads: readonly number[]): number[] {
-  const taken = new Set<number>();
-  return workloads.map((workload) => {
-    let colour = workload % PALETTE_SIZE;
-    while (taken.has(colour)) colour = (colour + 1) % PALETTE_SIZE;
-    taken.add(colour);
-    return colour;
-  });
-}
-
 /** Every node's memory over time. */
 export class NodeRecorder {
   readonly timeline = new Timeline<NodeCell>(MOST_CELLS, merged);
-  private readonly levels = new Map<string, Pick<NodeHistory, "capacity" | "allocatable">>();
-  private readonly numbers = new Map<string, Map<string, number>>();
-  private readonly names: string[] = [];
+  private readonly records = new Map<string, NodeRecord>();
+  private readonly victims = new Map<string, Record<keyof Tenant, Set<string>>>();
+  /** In order of first sight, so that a workload keeps its colour from node to node. */
+  private readonly workloadNumbers = new Map<string, number>();
 
   add(sample: NodeSample): void {
     const { node, memoryPeakBytes: peakBytes, memoryUsedBytes: usedBytes, memorySystemBytes: systemBytes } = sample;
-    if (!this.levels.has(node)) {
-      this.levels.set(node, {
-        capacity: inMebibytes(sample.memoryCapacityBytes),
-        allocatable: inMebibytes(sample.memoryAllocatableBytes),
-      });
-    }
     this.timeline.add(node, sample.timeMs, (earlier) => {
-      const shares = earlier && earlier.usedBytes >= usedBytes ? earlier.shares : this.sharesOf(sample);
-      return { peakBytes, usedBytes, systemBytes, evictionBytes: sample.memoryEvictionBytes, shares };
+      const { tenants, kibibytes } = earlier && earlier.usedBytes >= usedBytes ? earlier : this.podUseOf(sample);
+      return { peakBytes, usedBytes, systemBytes, evictionBytes: sample.memoryEvictionBytes, tenants, kibibytes };
     });
   }
 
-  /** Peaks come first; the bytes left over go to the layers of the nodes where most happened. */
-  histories(marks: Marks, victims: ReadonlyMap<string, ReadonlySet<string>>, bytes: number): NodeHistory[] {
-    const ranked = [...this.levels]
-      .map(([name, levels]) => {
+  addVictim(node: string, { workload, pod }: Tenant): void {
+    const victims = this.victims.get(node) ?? { workload: new Set(), pod: new Set() };
+    this.victims.set(node, victims);
+    victims.workload.add(workload);
+    if (victims.pod.size < MOST_VICTIM_PODS) victims.pod.add(pod);
+  }
+
+  /** Peaks come first; the bytes left over go to the workloads and pods of the nodes where most happened. */
+  histories(marks: Marks, bytes: number): NodeHistory[] {
+    const ranked = [...this.records]
+      .map(([name, { levels }]) => {
         const track = this.timeline.tracks.get(name) ?? [];
         const peak = track.reduce((most, cell) => Math.max(most, cell?.peakBytes ?? 0), 0);
         return { name, levels, track, disruptionCount: marks.countOf(name), fullness: peak / levels.capacity };
@@ -83,65 +78,68 @@ export class NodeRecorder {
         : undefined;
       return { name, ...levels, threshold, peak, disruptionCount, marks: marks.of(name) };
     });
-    const layered = asManyAsFit(ranked, bytes - bytesOf(nodes), ({ name, track }) => ({
-      layers: this.layersOf(track, victims.get(name)),
+    const left = bytes - bytesOf(nodes);
+    const byPod = asManyAsFit(ranked, left * SHARE_OF_PODS, ({ name, track }) => ({ pods: this.podsOf(name, track) }));
+    const layered = asManyAsFit(ranked, left - bytesOf(byPod), ({ name, track }) => ({
+      layers: this.layersOf(name, track),
     }));
-    return nodes.map((node, index) => ({ ...node, ...layered[index] }));
+    return nodes.map((node, index) => ({ ...node, ...layered[index], ...byPod[index] }));
   }
 
-  private sharesOf(sample: NodeSample): Uint32Array {
-    const all = sample.memoryByWorkload();
-    const kept = all.length > MOST_SHARES ? all.toSorted((a, b) => b.bytes - a.bytes).slice(0, MOST_SHARES) : all;
-    const shares = new Uint32Array(kept.length * 2);
-    for (const [index, { namespace, workload, bytes }] of kept.entries()) {
-      shares[index * 2] = this.numberOf(namespace, workload);
-      shares[index * 2 + 1] = Math.min(MOST_UINT32, Math.round(bytes / 1024));
+  private podUseOf(sample: NodeSample): PodUse {
+    const record = this.records.get(sample.node) ?? this.addRecord(sample);
+    const shares = sample.memoryByPod();
+    const kibibytes = new Uint32Array(shares.length);
+    let isSame = shares.length === record.shares.length;
+    for (let at = 0; at < shares.length; at++) {
+      const { namespace, pod, bytes } = shares[at];
+      kibibytes[at] = Math.min(MOST_UINT32, Math.round(bytes / 1024));
+      isSame &&= pod === record.shares[at].pod && namespace === record.shares[at].namespace;
     }
-    return shares;
+    if (!isSame) Object.assign(record, { shares, tenants: shares.map((share) => this.tenantOf(share)) });
+    return { tenants: record.tenants, kibibytes };
   }
 
-  private numberOf(namespace: string, workload: string): number {
-    const known = this.numbers.get(namespace)?.get(workload);
-    if (known !== undefined) return known;
-    this.numbers.set(namespace, (this.numbers.get(namespace) ?? new Map()).set(workload, this.names.length));
-    return this.names.push(qualified(namespace, workload)) - 1;
+  private addRecord({ node, memoryCapacityBytes, memoryAllocatableBytes }: NodeSample): NodeRecord {
+    const levels = { capacity: inMebibytes(memoryCapacityBytes), allocatable: inMebibytes(memoryAllocatableBytes) };
+    const record = { levels, shares: [], tenants: [] };
+    this.records.set(node, record);
+    return record;
   }
 
-  /** Picks the workloads to draw: those with a death on this node, then the largest. */
-  private notableOn(track: Track, victims: ReadonlySet<string> | undefined): number[] {
-    const peaks = new Map<number, number>();
-    for (const { shares } of track.flatMap((cell) => cell ?? [])) {
-      for (let at = 0; at < shares.length; at += 2) {
-        if (shares[at + 1] > (peaks.get(shares[at]) ?? 0)) peaks.set(shares[at], shares[at + 1]);
-      }
-    }
-    const fell = (workload: number): number => Number(victims?.has(this.names[workload]) ?? false);
-    const ranked = [...peaks].sort(([a, peakA], [b, peakB]) => fell(b) - fell(a) || peakB - peakA);
-    return ranked
-      .slice(0, PALETTE_SIZE)
-      .map(([workload]) => workload)
-      .sort((a, b) => a - b);
+  private tenantOf(share: PodShare): Tenant {
+    const workload = qualified(share.namespace, share.workload);
+    if (!this.workloadNumbers.has(workload)) this.workloadNumbers.set(workload, this.workloadNumbers.size);
+    return { workload, pod: qualified(share.namespace, share.pod) };
   }
 
-  private layersOf(track: Track, victims: ReadonlySet<string> | undefined): Layer[] {
-    const layer = (label: string, colour: Layer["colour"], read: (cell: NodeCell) => number): Layer => ({
-      label,
-      colour,
-      y: packed(this.timeline.valuesOf(track, (cell) => inMebibytes(read(cell)))),
-    });
-    const workloads = this.notableOn(track, victims);
-    const restOf = (cell: NodeCell): number => {
-      const named = workloads.reduce((sum, workload) => sum + kibibytesOf(cell, workload) * 1024, 0);
-      const rest = cell.usedBytes - cell.systemBytes - named;
-      return rest > PALETTE_SIZE * 1024 ? rest : 0;
+  private layersOf(node: string, track: Track): Layer[] {
+    const inLayer = (read: (cell: NodeCell, point: number) => number): Packed =>
+      packed(this.timeline.valuesOf(track, (cell, point) => inMebibytes(read(cell, point))));
+    const numberOf = (workload: string): number => this.workloadNumbers.get(workload) ?? 0;
+    const split = [...splitBy("workload", track, PALETTE_SIZE, this.victims.get(node)?.workload)].sort(
+      ([a], [b]) => numberOf(a) - numberOf(b),
+    );
+    const restOf = ({ usedBytes, systemBytes }: NodeCell, point: number): number => {
+      const rest = split.reduce((left, [, bytes]) => left - bytes[point], usedBytes - systemBytes);
+      // Each pod's use was rounded to a KiB.
+      return rest > (track[point]?.tenants.length ?? 0) * 1024 ? rest : 0;
     };
-    const colours = coloursOf(workloads);
-    return [
-      layer("Outside pods", "faint", ({ systemBytes }) => systemBytes),
-      layer("Other workloads", "muted", restOf),
-      ...workloads.map((workload, index) =>
-        layer(this.names[workload], colours[index], (cell) => kibibytesOf(cell, workload) * 1024),
-      ),
-    ].filter(({ y }) => unpacked(y, 1).some(Boolean));
+    const colours = distinctColours(split.map(([workload]) => numberOf(workload)));
+    const layers: Layer[] = [
+      { label: "Outside pods", colour: "faint", y: inLayer(({ systemBytes }) => systemBytes) },
+      { label: "Other workloads", colour: "muted", y: inLayer(restOf) },
+      ...split.map(([label, bytes], at) => ({ label, colour: colours[at], y: inLayer((_, point) => bytes[point]) })),
+    ];
+    return layers.filter(({ y }) => unpacked(y, 1).some(Boolean));
+  }
+
+  private podsOf(node: string, track: Track): PodMemory[] {
+    const victims = this.victims.get(node)?.pod;
+    return Array.from(splitBy("pod", track, MOST_PODS, victims), ([name, bytes]) => ({
+      name,
+      isVictim: victims?.has(name) || undefined,
+      y: packed(this.timeline.valuesOf(track, (_, point) => Math.round(inMebibytes(bytes[point]) * 10) / 10)),
+    }));
   }
 }

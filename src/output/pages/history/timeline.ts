@@ -34,10 +34,10 @@ export class Timeline<Cell> {
   }
 
   /** A value for every point: null where the subject did not exist. */
-  valuesOf(track: readonly (Cell | undefined)[], read: (cell: Cell) => number): PackedValues {
+  valuesOf(track: readonly (Cell | undefined)[], read: (cell: Cell, point: number) => number): PackedValues {
     return this.timesMs.map((_, point) => {
       const cell = track[point];
-      return cell === undefined ? null : read(cell);
+      return cell === undefined ? null : read(cell, point);
     });
   }
 

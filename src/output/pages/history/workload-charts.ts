@@ -26,6 +26,8 @@ export function cpuChart({ name, x, marks, seriesOf }: LoadHistory): ChartSpec {
 export function latencyChart({ name, x, marks, seriesOf }: LoadHistory): ChartSpec {
   return {
     title: `Latency of ${name}, in milliseconds`,
+    choice: name,
+    note: "latency, in milliseconds",
     unit: "number",
     marks,
     series: [
@@ -38,6 +40,8 @@ export function latencyChart({ name, x, marks, seriesOf }: LoadHistory): ChartSp
 export function backlogChart({ name, x, marks, seriesOf }: LoadHistory): ChartSpec {
   return {
     title: `Backlog of ${name}, in requests`,
+    choice: name,
+    note: "backlog, in requests",
     unit: "number",
     marks,
     series: [{ label: "Backlog", shape: "area", colour: 5, x, y: seriesOf("backlog") }],
