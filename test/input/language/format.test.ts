@@ -2,27 +2,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Report } from "../../../src/diagnostics/report.js";
 import { formatScenario } from "../../../src/input/language/format.js";
-import { parseAsWritten } from "../../../src/input/language/parse.js";
+import { commentsOf, treeOf } from "../../fuzz/scenario-checks.js";
 import { generateScenario, seeds } from "../../support/generate.js";
 import { run } from "../../support/run.js";
 
 const FILES = ["bench", "scenarios", "test"].flatMap((folder) =>
   readdirSync(folder, { recursive: true }).flatMap((name) => (name.endsWith(".pf") ? join(folder, name) : [])),
 );
-
-const commentsOf = (text) =>
-  [...text.matchAll(/"(?:[^"\\\n]|\\.)*"|(#.*)/g)].flatMap((match) => match[1]?.trimEnd() ?? []);
-
-/** The syntax tree, which decides every result, without places. An expectation's text is quoted as it is spaced. */
-function treeOf(text) {
-  const report = new Report();
-  const statements = parseAsWritten(text, "s.pf", report);
-  const plain = (key, value) =>
-    key === "span" ? undefined : value?.type === "expect" ? { ...value, text: value.text.replaceAll(" ", "") } : value;
-  return report.hasErrors ? undefined : JSON.stringify(statements, plain);
-}
 
 function expectFaithful(text, name) {
   const formatted = formatScenario(text);
