@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { formatDiagnostic } from "../output/terminal/diagnostics.js";
+import { diagnosticJson, formatDiagnostic } from "../output/terminal/diagnostics.js";
 import { coloursFor, harmless } from "../output/terminal/text.js";
 
 export const EXIT = { passed: 0, failed: 1, badInput: 2, bug: 70 } as const;
@@ -26,6 +26,12 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
     if (!shown.has(text)) process.stderr.write(`${text}\n`);
     shown.add(text);
   }
+}
+
+/** For what ends a command. A reader of JSON is told too. */
+export function printFailure(diagnostics: readonly Diagnostic[]): void {
+  printDiagnostics(diagnostics);
+  if (process.argv.includes("--json")) printJson({ diagnostics: diagnostics.map(diagnosticJson) });
 }
 
 export function setVerdict(hasPassed: boolean): void {

@@ -4,7 +4,8 @@ import { causeOf } from "../host/system-errors.js";
 import { diagnosticJson } from "../output/terminal/diagnostics.js";
 import { harmless } from "../output/terminal/text.js";
 import { VERSION } from "../simulation/version.js";
-import { EXIT, printDiagnostics, printJson } from "./console.js";
+import { EXIT, printDiagnostics, printFailure, printJson } from "./console.js";
+import { MemoryWatch, outOfMemory } from "./memory-watch.js";
 
 type CommandModule = { register(program: Command): void };
 
@@ -60,7 +61,9 @@ async function buildProgram(name: string = ""): Promise<Command> {
     .version(VERSION)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.split("\n").map(harmless).join("\n")) })
-    .addHelpText("after", EXAMPLES);
+    .addHelpText("after", EXAMPLES)
+    // `run` must start fast, and starts a watch of its own when it needs one.
+    .hook("preAction", (_, command) => (command.name() === "run" ? undefined : new MemoryWatch().start()));
   const wanted = Object.values(GROUPS).find((commands) => Object.hasOwn(commands, name))?.[name];
   if (wanted) (await wanted()).register(program);
   else {
@@ -81,9 +84,8 @@ function exitStatusOf(error: unknown, wantsJson: boolean): number {
     if (wantsJson) printJson({ diagnostics: [diagnosticJson({ severity: "error", code: "usage", message })] });
     return EXIT.badInput;
   }
-  if (error instanceof InputError) {
-    printDiagnostics(error.diagnostics);
-    if (wantsJson) printJson({ diagnostics: error.diagnostics.map(diagnosticJson) });
+  if (error instanceof InputError || (error instanceof RangeError && /allocation failed/.test(error.message))) {
+    printFailure(error instanceof InputError ? error.diagnostics : [outOfMemory()]);
     return EXIT.badInput;
   }
   const detail = process.env.PODFALL_DEBUG && error instanceof Error ? error.stack : harmless(String(error));
@@ -106,7 +108,8 @@ function onOutputError(error: NodeJS.ErrnoException): void {
 process.stdout.on("error", onOutputError);
 process.stderr.on("error", () => undefined);
 try {
-  await (await buildProgram(process.argv[2])).parseAsync();
+  if (process.pid === 1) process.exitCode = await (await import("./first-process.js")).runInChild();
+  else await (await buildProgram(process.argv[2])).parseAsync();
 } catch (error) {
   process.exitCode = exitStatusOf(error, process.argv.includes("--json"));
 }

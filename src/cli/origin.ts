@@ -4,7 +4,7 @@ import { shellLine } from "../output/terminal/shell.js";
 import type { SimulationOptions } from "./options.js";
 
 const IDLE_WITH_VALUE = ["--out", "--jobs"];
-const IDLE = /^--(?:(?:out|jobs)=.*|json|markdown)$/s;
+const IDLE = /^--(?:(?:out|jobs)=.*|json|markdown|restart)$/s;
 
 /** The command as it was typed, less the flags that change no result, so that the same results have the same bytes. */
 export function typedCommand(): string {

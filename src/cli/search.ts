@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import type { Command } from "commander";
+import type { Journal } from "../host/journal.js";
 import { withProgress } from "../host/progress.js";
-import { type ResultFolder, writeResults } from "../host/result-folder.js";
+import type { ResultFolder } from "../host/result-folder.js";
 import { WORKBOOK_FILE } from "../host/run-folder.js";
 import { parseSettings } from "../input/language/parse.js";
 import type { OptionsAccount } from "../output/account/options.js";
@@ -17,7 +18,15 @@ import { print, printJson } from "./console.js";
 import { wholeNumber } from "./options.js";
 import { typedCommand } from "./origin.js";
 import { withPageOptions } from "./output-options.js";
-import { openWorkbook, type Study, type StudyOptions, withStudyOptions, withStudyWorkers } from "./study.js";
+import { writeStudy } from "./resume.js";
+import {
+  type LoadedStudy,
+  openWorkbook,
+  type Study,
+  type StudyOptions,
+  withStudyOptions,
+  withStudyWorkers,
+} from "./study.js";
 
 export interface SearchFlags extends StudyOptions {
   readonly budget: number;
@@ -36,24 +45,30 @@ export function withSearchOptions(
   );
 }
 
-export function withRunner<T>(study: Study, options: SearchFlags, search: (runner: Runner) => Promise<T>): Promise<T> {
+export function withRunner<T>(
+  study: Study,
+  options: SearchFlags,
+  journal: Journal,
+  search: (runner: Runner) => Promise<T>,
+): Promise<T> {
   const setup = { ...study, settings: parseSettings(options.set) };
-  return withStudyWorkers(study, options.budget, options, (runMany) =>
+  return withStudyWorkers(study, options.budget, options, journal, (runMany) =>
     withProgress((onProgress) => search(new Runner(study.design, setup, runMany, options.budget, onProgress))),
   );
 }
 
-/** The search runs inside, so that a file in the way costs no run and Ctrl-C leaves the folder as it was. */
+/** The search runs inside, so that a file in the way costs no run. */
 export function writeSearch<T extends { readonly account: SearchAccount; readonly options?: OptionsAccount }>(
-  study: Study,
+  study: LoadedStudy,
   out: string,
-  { report, xlsx }: Pick<SearchFlags, "report" | "xlsx">,
-  search: (folder: ResultFolder) => Promise<T>,
+  options: StudyOptions,
+  search: (folder: ResultFolder, journal: Journal) => Promise<T>,
 ): Promise<T> {
-  return writeResults(out, async (folder) => {
+  const { report, xlsx } = options;
+  return writeStudy(study, out, options, async (folder, journal) => {
     if (report) folder.checkWritable(PAGE_FILE);
     const workbook = await openWorkbook(folder, study, { xlsx });
-    const found = await search(folder);
+    const found = await search(folder, journal);
     if (workbook && found.options) await workbook.write(found.options, typedCommand());
     else folder.retire(WORKBOOK_FILE);
     const pages = report ? await import("../output/pages/search-page.js") : undefined;

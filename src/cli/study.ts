@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { fail, InputError } from "../diagnostics/diagnostic.js";
 import { loadEvictionOrder } from "../host/eviction-order.js";
 import { HashingFiles } from "../host/hashing-files.js";
+import type { Journal } from "../host/journal.js";
 import type { ResultFolder } from "../host/result-folder.js";
 import type { StudyWorkbook } from "../host/study-workbook.js";
 import { RunCrash, withWorkers } from "../host/worker-pool.js";
@@ -16,6 +17,7 @@ import { describeStudy, type StudyDescription } from "../studies/sweep/describe.
 import { type Design, RunIndex } from "../studies/sweep/design.js";
 import { printDiagnostics } from "./console.js";
 import { type DenyOptions, withDenyOption } from "./deny.js";
+import { outOfMemory } from "./memory-watch.js";
 import { MOST_JOBS, type SimulationOptions, wholeNumber, wholeNumberUpTo, withSimulationOptions } from "./options.js";
 import type { OutputOptions } from "./output-options.js";
 
@@ -31,6 +33,7 @@ export interface RunnerOptions extends SimulationOptions {
 export interface StudyOptions extends RunnerOptions, OutputOptions, DenyOptions {
   readonly xlsx?: boolean;
   readonly json?: boolean;
+  readonly restart?: boolean;
 }
 
 export interface Study extends StudyDescription {
@@ -43,12 +46,14 @@ export interface Study extends StudyDescription {
 export interface LoadedStudy extends Study {
   /** A hash of every file that was read. */
   readonly inputs: string;
+  readonly fileHashes: ReadonlyMap<string, string>;
 }
 
 export function withStudyOptions(command: Command, defaultSeeds: string = "100, or 1 if nothing is random"): Command {
   return withDenyOption(withSimulationOptions(command))
     .option("--seeds <n>", `how many consecutive seeds (default: ${defaultSeeds})`, wholeNumber(1))
     .option("--jobs <n>", "worker threads; never changes a result (default: one per core)", wholeNumberUpTo(MOST_JOBS))
+    .option("--restart", "discard the runs that a stopped command left in the folder, instead of resuming")
     .option("--json", "print the result as JSON");
 }
 
@@ -89,7 +94,7 @@ export async function loadStudy(
     await reader.read(options.evictionOrder as string, "manifestBytes");
   const study = studyOf(scenario, files, vary, options);
   printDiagnostics(study.warnings);
-  return { ...study, design: { ...study.design, files: reader.names }, inputs: reader.hash };
+  return { ...study, design: { ...study.design, files: reader.names }, inputs: reader.hash, fileHashes: reader.hashes };
 }
 
 /** A thread that died in the user's own code, or for lack of memory, is bad input. Anything else is a bug. */
@@ -102,9 +107,10 @@ function reportCrash({ invocation }: Design, { bindings, cause }: RunCrash): nev
       cause.diagnostics.map((each) => ({ ...each, suggestion: `${each.suggestion ?? ""} ${repeat}`.trim() })),
     );
   const { message, code, stack } = cause as NodeJS.ErrnoException;
+  if (code === "ERR_WORKER_OUT_OF_MEMORY") throw new InputError([outOfMemory(repeat)]);
   const account = `A worker crashed (${message}), so no results were written.`;
   const mayBeTheirs = /[./\\]/.test(invocation.evictionOrder ?? "") && message.startsWith("worker exited");
-  if (mayBeTheirs || code === "ERR_WORKER_OUT_OF_MEMORY") fail("worker-crashed", account, undefined, repeat);
+  if (mayBeTheirs) fail("worker-crashed", account, undefined, repeat);
   throw Object.assign(new Error(`${account} ${repeat}`), { stack });
 }
 
@@ -112,6 +118,7 @@ export async function withStudyWorkers<T>(
   { scenario, base, design }: Study,
   runs: number,
   options: RunnerOptions,
+  journal: Journal | undefined,
   work: (runMany: RunMany) => Promise<T>,
 ): Promise<T> {
   const setup = {
@@ -124,7 +131,7 @@ export async function withStudyWorkers<T>(
   };
   const jobs = Math.max(1, Math.min(options.jobs ?? availableParallelism(), runs));
   try {
-    return await withWorkers(setup, jobs, work);
+    return await withWorkers(setup, jobs, (runMany) => work(journal?.resuming(runMany) ?? runMany));
   } catch (error) {
     if (error instanceof RunCrash) reportCrash(design, error);
     throw error;

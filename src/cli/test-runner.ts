@@ -141,7 +141,7 @@ export class TestRunner {
     if ((seeds ?? pass) === undefined || plan.expectations.length === 0) return undefined;
     const { studyOf, withStudyWorkers } = await import("./study.js");
     const study = studyOf(scenario, [file], [], { ...this.options, case: plan.caseName });
-    return withStudyWorkers(study, study.grid.runs, this.options, (runMany) =>
+    return withStudyWorkers(study, study.grid.runs, this.options, undefined, (runMany) =>
       measurePassRate(study.grid, pass ?? rational(1n), runMany),
     );
   }

@@ -3,12 +3,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../diagnostics/diagnostic.js";
+import { STOP_SIGNALS } from "../host/signals.js";
 import { WatchedFiles } from "../host/watched-files.js";
 import { link } from "../input/link.js";
 import { printNote } from "./console.js";
 
 const POLL_MS = 250;
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** The run reports mistakes in the files. Only a command line that no edit can mend ends the watch. */
 async function inputsOf(files: readonly string[], out: string, evictionOrder?: string): Promise<WatchedFiles> {
@@ -28,9 +28,10 @@ export async function watch(files: readonly string[], out: string, evictionOrder
   const stop = (): void => {
     isStopped = true;
   };
-  for (const signal of STOP_SIGNALS) process.once(signal, stop);
   while (!isStopped) {
     const inputs = await inputsOf(files, out, evictionOrder);
+    // Only while there is a run to end, since a handler would have to wait for large inputs to be read.
+    for (const signal of STOP_SIGNALS) process.once(signal, stop);
     const run = spawn(process.execPath, args, { stdio: ["ignore", "inherit", "inherit"] });
     const ended = once(run, "exit").then(() => {
       if (!run.killed && !isStopped) printNote("Watching for changes. Ctrl-C stops.");
@@ -39,6 +40,7 @@ export async function watch(files: readonly string[], out: string, evictionOrder
     while (!isStopped && !(await inputs.hasChanged()));
     run.kill();
     await ended;
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
     if (isStopped) return;
     if (process.stdout.isTTY) console.clear();
     printNote("An input has changed. Running again.");

@@ -5,6 +5,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { fail, InputError } from "../diagnostics/diagnostic.js";
 import type { Files } from "../input/files.js";
 import { hostFiles, STANDARD_INPUT } from "./files.js";
+import { removeAbandoned, temporaryPrefixIn } from "./temporary-names.js";
 
 function git(args: readonly string[], env: NodeJS.ProcessEnv = {}): string {
   try {
@@ -32,7 +33,8 @@ function pathInside(root: string, path: string): string | undefined {
 export async function withFilesAt<T>(ref: string, work: (files: Files) => Promise<T>): Promise<T> {
   const root = realpathSync(git(["rev-parse", "--show-toplevel"]));
   const tree = git(["rev-parse", "--verify", "--end-of-options", `${ref}^{tree}`]);
-  const folder = mkdtempSync(join(tmpdir(), "podfall-base-"));
+  removeAbandoned(tmpdir());
+  const folder = mkdtempSync(temporaryPrefixIn(tmpdir()));
   const copy = join(folder, "tree");
   const inCopy = (path: string): string => {
     const inside = pathInside(root, resolve(path));

@@ -8,14 +8,19 @@ export function sha256(content: string | Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
 }
 
-/** The host's files, with the names and a hash of all that was read, so that results can say what they come from. */
+/** Files, with the names and a hash of all that was read, so that results can say what they come from. */
 export class HashingFiles implements Files {
-  readonly find = hostFiles.find;
-  readonly identify = hostFiles.identify;
-  private readonly hashes = new Map<string, string>();
+  readonly find: Files["find"];
+  readonly identify: Files["identify"];
+  readonly hashes = new Map<string, string>();
+
+  constructor(private readonly files: Files = hostFiles) {
+    this.find = files.find;
+    this.identify = files.identify;
+  }
 
   async read(name: string, limit: LimitName, span?: Span): Promise<SourceFile> {
-    const file = await hostFiles.read(name, limit, span);
+    const file = await this.files.read(name, limit, span);
     this.hashes.set(file.name, sha256(file.bytes));
     return file;
   }

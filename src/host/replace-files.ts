@@ -1,6 +1,7 @@
 import { accessSync, chmodSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
+import { holdingSignals } from "./signals.js";
 import { causeOf } from "./system-errors.js";
 
 export interface FileReplacement {
@@ -9,8 +10,12 @@ export interface FileReplacement {
   readonly after: Uint8Array;
 }
 
-/** Replaces the user's own files: all of them, or none. It is synchronous, so that no signal comes between two. */
-export function replaceFiles(replacements: readonly FileReplacement[]): void {
+/** Replaces the user's own files: all of them, or none, with no signal between two. */
+export function replaceFiles(replacements: readonly FileReplacement[]): Promise<void> {
+  return holdingSignals(() => replaceAll(replacements));
+}
+
+function replaceAll(replacements: readonly FileReplacement[]): void {
   const staged: { readonly path: string; readonly temporary: string; readonly before: Uint8Array }[] = [];
   let current = "";
   let replaced = 0;

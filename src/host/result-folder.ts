@@ -1,5 +1,6 @@
-import { createWriteStream, lstatSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, join, posix, sep } from "node:path";
+import { Writable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { fail } from "../diagnostics/diagnostic.js";
 import { someOf } from "../diagnostics/phrases.js";
@@ -12,8 +13,20 @@ import { MARKER_FILE, type Marker, markerText, readMarker, sha256OfFile } from "
 import { looksLikeResult } from "./result-signatures.js";
 import { type Staging, withStaging } from "./staging.js";
 
-const WRITE_BUFFER_BYTES = 256 * 1024;
 const MOST_NAMED = 12;
+
+function streamTo(append: (bytes: Uint8Array) => void): Writable {
+  const write = (bytes: Buffer, _: string, done: (error?: Error) => void): void => {
+    try {
+      append(bytes);
+    } catch (error) {
+      done(error as Error);
+      return;
+    }
+    done();
+  };
+  return new Writable({ write });
+}
 
 function refuseInTheWay(path: string): never {
   const message = `${path} is in the way, and is not as podfall wrote it, so it was kept where it is.`;
@@ -56,7 +69,8 @@ export class ResultFolder {
   }
 
   write(name: string, content: string | Uint8Array): void {
-    writeFileSync(this.stage(name), content);
+    this.claim(name);
+    this.staging.spool.write(name, content);
   }
 
   /** Without a page, retires the one that an earlier command left. */
@@ -67,8 +81,9 @@ export class ResultFolder {
 
   /** The writer is closed with the folder, if not before. */
   openTable<Row>(table: Table<Row>, dialect: CsvDialect = PLAIN_CSV, subfolder: string = ""): CsvWriter<Row> {
-    const fd = openSync(this.stage(posix.join(subfolder, `${table.name}.csv`)), "w");
-    const writer = new CsvWriter(table, dialect, createWriteStream("", { fd, highWaterMark: WRITE_BUFFER_BYTES }));
+    const name = posix.join(subfolder, `${table.name}.csv`);
+    this.claim(name);
+    const writer = new CsvWriter(table, dialect, streamTo(this.staging.spool.open(name)));
     this.writers.set(writer, subfolder);
     return writer;
   }
@@ -87,7 +102,7 @@ export class ResultFolder {
       refuseInTheWay(path);
   }
 
-  /** Waits for the disk to catch up, and lets a signal's handler run. */
+  /** Throws if a table could not be written, and lets timers run. */
   async drained(): Promise<void> {
     await Promise.all(Array.from(this.writers.keys(), (writer) => writer.drained()));
     await setImmediate();
@@ -103,8 +118,7 @@ export class ResultFolder {
   /** Moves the results and their marker in. Returns sentences on the files that were kept. */
   async commit(): Promise<string[]> {
     await this.closeTables();
-    const hashes = new Map([...this.written].map((name) => [name, sha256OfFile(this.staging.pathFor(name))]));
-    await this.staging.deliverSignals();
+    const hashes = new Map([...this.written].map((name) => [name, this.staging.spool.sha256Of(name)]));
     // Files are judged only now, because a user may edit one while a long run goes on.
     const marker = readMarker(this.path);
     const { removed, movedAside, leftInPlace } = this.sortEarlierFiles(marker, hashes);
@@ -112,16 +126,15 @@ export class ResultFolder {
     const keptFolder = this.freeKeptFolder();
     for (const name of this.retired) marker.delete(name);
     for (const [name, hash] of hashes) marker.set(name, hash);
-    if (marker.size > 0) writeFileSync(this.staging.pathFor(MARKER_FILE), markerText(marker));
+    if (marker.size > 0) this.staging.spool.write(MARKER_FILE, markerText(marker));
     const renames = new Map(movedAside.map((name) => [name, join(keptFolder, name)]));
-    this.staging.commit([...removed, MARKER_FILE], renames);
+    await this.staging.commit([...removed, MARKER_FILE], renames);
     return notices;
   }
 
-  private stage(name: string): string {
+  private claim(name: string): void {
     this.checkWritable(name);
     this.written.add(name);
-    return this.staging.pathFor(name);
   }
 
   /** A file may be lost only if its bytes are those that podfall wrote earlier, or is writing now. */
@@ -166,8 +179,8 @@ export class ResultFolder {
 }
 
 /**
- * Runs `fill`, then moves all that it wrote into the folder at once. If it throws, or the process is told to stop,
- * the folder stays as it was. A long `fill` must await something now and then, or the signal waits for it.
+ * Runs `fill`, then moves all that it wrote into the folder at once. If it throws, or the process is ended, the folder
+ * stays as it was.
  */
 export function writeResults<T>(path: string, fill: (folder: ResultFolder) => T | Promise<T>): Promise<T> {
   return withStaging(path, async (staging) => {
@@ -182,8 +195,7 @@ export function writeResults<T>(path: string, fill: (folder: ResultFolder) => T 
 export function writeWhole(path: string, text: string): Promise<void> {
   return withStaging(dirname(path), async (staging) => {
     if (entryAt(path) === "other") refuseInTheWay(path);
-    writeFileSync(staging.pathFor(basename(path)), text);
-    await staging.deliverSignals();
-    staging.commit();
+    staging.spool.write(basename(path), text);
+    await staging.commit();
   });
 }

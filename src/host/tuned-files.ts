@@ -77,7 +77,7 @@ export function writeTunedFiles(
 }
 
 /** Returns the files that it changed. */
-export function editManifests(manifests: readonly Manifest[]): string[] {
+export async function editManifests(manifests: readonly Manifest[]): Promise<string[]> {
   const replacements = manifests
     .filter(({ edits }) => edits.some(({ length }) => length > 0))
     .map(({ file, bytes, edits }) => {
@@ -91,6 +91,6 @@ export function editManifests(manifests: readonly Manifest[]): string[] {
       const [, mark, text] = /^(\uFEFF?)(.*)$/s.exec(Buffer.from(bytes).toString()) ?? [];
       return { file, before: bytes, after: Buffer.from(`${mark}${rewritten(file, text, edits)}`) };
     });
-  replaceFiles(replacements);
+  await replaceFiles(replacements);
   return replacements.map(({ file }) => file);
 }

@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Piscina } from "piscina";
 import { InputError } from "../diagnostics/diagnostic.js";
 import type { Bindings } from "../scenario/plan.js";
 import type { RunMany, RunOutcome, RunRequest } from "../studies/runner/outcome.js";
+import { sha256 } from "./hashing-files.js";
 import {
   type Batch,
   type BatchReply,
@@ -39,6 +40,11 @@ interface PendingBatch<T> {
 function workerFile(): string {
   const [beside, above] = ["./worker.js", "../worker.js"].map((path) => fileURLToPath(new URL(path, import.meta.url)));
   return existsSync(beside) ? beside : above;
+}
+
+/** Differs between any two builds that could run differently, since the entry names its chunks by their hashes. */
+export function workerBuild(): string {
+  return sha256(process.version + readFileSync(workerFile(), "utf8"));
 }
 
 function take<T>(source: Iterator<T>, count: number): T[] {
@@ -94,7 +100,7 @@ class Dispatcher {
   }
 }
 
-/** Lends `work` a pool of threads. Even one job gets a thread, which keeps this one free to handle Ctrl-C. */
+/** Lends `work` a pool of threads. Even one job gets a thread, which keeps this one free to show progress. */
 export async function withWorkers<T>(
   setup: WorkerSetup,
   jobs: number,

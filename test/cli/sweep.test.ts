@@ -32,7 +32,6 @@ beforeAll(() => {
     "other.pf": SHOP.replace("900Mi", "901Mi"),
     "throws.mjs": 'export default () => { throw new Error("no idea"); };',
     "exits.mjs": "export default () => process.exit(0);",
-    "interrupted.mjs": 'export default () => { process.kill(process.pid, "SIGINT"); for (;;); };',
   });
   whole = run(SWEEP, "--jobs", "1", "--out", "whole", "--json");
   for (const share of [1, 2, 3]) run(SWEEP, "--shard", `${share}/3`, "--out", `shares/${share}`);
@@ -102,7 +101,6 @@ describe("sweep", () => {
   test.each([
     ["./throws.mjs", 2, /no idea.*podfall run shop.pf --set workers=1 .*--seed \d+/s],
     ["./exits.mjs", 2, /worker-crashed.*podfall run shop.pf --set workers=1 .*--seed \d+/s],
-    ["./interrupted.mjs", 130, /Stopped/],
   ])("with the order %s it stops, and leaves earlier results whole", (order, status, words) => {
     const before = resultsIn("whole");
     const result = run(SWEEP, "--eviction-order", order, "--jobs", "1", "--out", "whole");

@@ -178,7 +178,8 @@ describe("the command", () => {
     const cwd = scratchFolder();
     const { url } = await mock((_, count) => (count === 2 ? [void running.child.kill("SIGINT")] : undefined));
     const running = command(["--prometheus", url, ...RANGE], cwd);
-    expect([(await running).status, readdirSync(cwd)]).toEqual([130, []]);
+    await running;
+    expect([running.child.signalCode, readdirSync(cwd)]).toEqual(["SIGINT", []]);
   });
 
   test.each([

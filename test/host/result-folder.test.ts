@@ -1,8 +1,8 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test, vi } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { writeResults } from "../../src/host/result-folder.js";
 import { contentsOf, SHOP } from "../output/results.js";
 import { CLI, DIST, podfall, scratchFolder } from "../support/cli.js";
@@ -26,14 +26,6 @@ function withEarlierResults() {
   const cwd = scratchFolder();
   cpSync(seeded, cwd, { recursive: true });
   return { cwd, out: join(cwd, "out") };
-}
-
-async function startEndlessRun(cwd: string) {
-  const child = spawn(process.execPath, [...RUN, ...ENDLESS], { cwd, stdio: "ignore", timeout: 60_000 });
-  const isWriting = () =>
-    readdirSync(join(cwd, "out"), { recursive: true }).some((name) => /^\.podfall.*new-/.test(String(name)));
-  await vi.waitUntil(isWriting, { timeout: 60_000 });
-  return child;
 }
 
 // A limit on file size fails a write as a full disk does, and binds root too.
@@ -62,26 +54,41 @@ test.skipIf(isWindows)("an unwritable folder ends cleanly", () => {
   expect(contentsOf(out)).toEqual(before);
 });
 
-test.skipIf(isWindows).each([
-  ["SIGINT", 130],
-  ["SIGTERM", 143],
-] as const)("%s ends cleanly", async (signal, status) => {
+/** Runs the command, with a signal sent at the first call of this function of `node:fs`. */
+function runUntil(cwd, name, signal, flags = []) {
+  const preload = `const fs = require("node:fs"), real = fs.${name};
+    fs.${name} = (...args) => (process.kill(process.pid, "${signal}"), real(...args));`;
+  writeFileSync(join(cwd, "signal.cjs"), preload);
+  expect(podfall([...RUN.slice(1), ...flags], { cwd, env: { NODE_OPTIONS: "-r ./signal.cjs" } }).signal).toBe(signal);
+}
+
+test.skipIf(isWindows).each(["SIGINT", "SIGTERM", "SIGKILL"])(
+  "%s while tables are written leaves no trace",
+  (signal) => {
+    const { cwd, out } = withEarlierResults();
+    runUntil(cwd, "writeFileSync", signal, ENDLESS);
+    expect(contentsOf(out)).toEqual(before);
+  },
+);
+
+test.skipIf(isWindows)("a signal waits until all the files have moved in", () => {
   const { cwd, out } = withEarlierResults();
-  const child = await startEndlessRun(cwd);
-  child.kill(signal);
-  expect(await once(child, "exit")).toEqual([status, null]);
+  rmSync(join(out, "nodes.csv"));
+  runUntil(cwd, "renameSync", "SIGTERM");
   expect(contentsOf(out)).toEqual(before);
 });
 
-test("what a killed run leaves behind is hidden, and the next run removes it", async () => {
-  const { cwd, out } = withEarlierResults();
-  const child = await startEndlessRun(cwd);
-  child.kill("SIGKILL");
-  await once(child, "exit");
-  expect(contentsOf(out)).toMatchObject(before);
-  podfall(RUN.slice(1), { cwd });
-  expect(contentsOf(out)).toEqual(before);
-});
+test.skipIf(isWindows)(
+  "what a run that is killed at its very end leaves is hidden, and the next run removes it",
+  () => {
+    const { cwd, out } = withEarlierResults();
+    runUntil(cwd, "renameSync", "SIGKILL");
+    expect(contentsOf(out)).toMatchObject(before);
+    expect(contentsOf(out)).not.toEqual(before);
+    podfall(RUN.slice(1), { cwd });
+    expect(contentsOf(out)).toEqual(before);
+  },
+);
 
 test("a closed pipe is no failure, and the results are written", async () => {
   const cwd = scratchFolder({ "s.pf": SHOP });

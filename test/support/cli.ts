@@ -9,8 +9,10 @@ export const CLI = join(DIST, "cli.js");
 
 export function podfall(args, { cwd, input, env } = {}) {
   const options = { cwd, input, env: { ...process.env, ...env }, encoding: "utf8", maxBuffer: 2 ** 28 };
-  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], options);
-  return { status, stdout, stderr };
+  // A test cannot time out during a synchronous call, so a command that hangs is ended here.
+  const bound = { timeout: 300_000, killSignal: "SIGKILL" };
+  const { status, signal, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], { ...options, ...bound });
+  return { status, stdout, stderr, ...(signal && { signal }) };
 }
 
 /** A new folder with these files in it, removed when the test ends. Outside a test, when the process does. */

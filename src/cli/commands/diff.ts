@@ -2,6 +2,8 @@ import { type Command, Option } from "commander";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { hostFiles } from "../../host/files.js";
 import { withFilesAt } from "../../host/git-files.js";
+import { HashingFiles } from "../../host/hashing-files.js";
+import type { Files } from "../../input/files.js";
 import { link } from "../../input/link.js";
 import { diffAccount, diffDocument } from "../../output/searches/diff-account.js";
 import { searchMarkdown } from "../../output/searches/markdown.js";
@@ -29,21 +31,33 @@ Examples:
   podfall diff shop.pf new.yaml --base shop.pf old.yaml
   podfall diff shop.pf --base-ref main --cost-rise 10% --markdown > comment.md`;
 
-function loadBase(files: readonly string[], { base, baseRef }: DiffOptions): Promise<Scenario> {
-  if (base !== undefined) return link(base, hostFiles);
-  if (baseRef !== undefined) return withFilesAt(baseRef, (earlier) => link(files, earlier));
+interface Base {
+  readonly base: Scenario;
+  readonly baseHashes: readonly [name: string, hash: string][];
+}
+
+async function readBase(paths: readonly string[], files: Files): Promise<Base> {
+  const reader = new HashingFiles(files);
+  const base = await link(paths, reader);
+  return { base, baseHashes: [...reader.hashes].map(([name, hash]) => [`${name} (the base)`, hash]) };
+}
+
+function loadBase(files: readonly string[], { base, baseRef }: DiffOptions): Promise<Base> {
+  if (base !== undefined) return readBase(base, hostFiles);
+  if (baseRef !== undefined) return withFilesAt(baseRef, (earlier) => readBase(files, earlier));
   return fail("usage", "Say what to compare with.", undefined, "Add --base old.pf, or --base-ref main.");
 }
 
 async function diff(files: string[], options: DiffOptions): Promise<void> {
-  const base = await loadBase(files, options);
+  const { base, baseHashes } = await loadBase(files, options);
   const study = { ...(await loadStudy(files, [], options)), base };
   const question = { base, seeds: options.seeds, costRise: options.costRise };
   const out = options.out ?? `${defaultOutFolder(files)}-diff`;
   const baseFiles = options.base?.map((file) => `${file} (the base)`) ?? [`the same at ${options.baseRef} (the base)`];
   const design = { ...study.design, files: [...(study.design.files ?? files), ...baseFiles] };
-  const result = await writeSearch({ ...study, design }, out, options, async () => {
-    const found = await withRunner(study, options, (runner) => findDifferences(runner, question));
+  const fileHashes = new Map([...study.fileHashes, ...baseHashes]);
+  const result = await writeSearch({ ...study, design, fileHashes }, out, options, async (_, journal) => {
+    const found = await withRunner(study, options, journal, (runner) => findDifferences(runner, question));
     return { account: diffAccount(study.design, found), document: diffDocument(study.design, found) };
   });
   if (options.markdown) print(searchMarkdown(result.account));

@@ -34,7 +34,7 @@ async function formatFile(path: string, { check }: FmtOptions): Promise<boolean>
   const formatted = formatScenario(text, name);
   if (file.isPiped && !check) process.stdout.write(formatted);
   else if (formatted !== text) {
-    if (!check) replaceFiles([{ file: name, before: file.bytes, after: Buffer.from(formatted) }]);
+    if (!check) await replaceFiles([{ file: name, before: file.bytes, after: Buffer.from(formatted) }]);
     print(harmless(name));
   }
   return formatted === text;

@@ -4,6 +4,7 @@ import { suggest } from "../../diagnostics/suggest.js";
 import { CaseIndex } from "../../host/case-index.js";
 import { CaseTables, JOINED_TABLES } from "../../host/case-tables.js";
 import { loadEvictionOrder } from "../../host/eviction-order.js";
+import { hostFiles } from "../../host/files.js";
 import { HashingFiles } from "../../host/hashing-files.js";
 import { RunProgress } from "../../host/progress.js";
 import { type ResultFolder, writeResults } from "../../host/result-folder.js";
@@ -20,6 +21,7 @@ import { counted, listed } from "../../units/wording.js";
 import { print, printDiagnostics, printJson, setVerdict } from "../console.js";
 import { type DenyOptions, failOnDenied, withDenyOption } from "../deny.js";
 import { loadPlans } from "../load.js";
+import { MemoryWatch } from "../memory-watch.js";
 import {
   defaultOutFolder,
   positiveDuration,
@@ -135,8 +137,11 @@ function whereabouts(out: string, results: readonly CaseResult[], index: CaseInd
 async function run(files: readonly string[], options: RunOptions): Promise<void> {
   const out = options.out ?? defaultOutFolder(files);
   if (options.watch) return (await import("../watch.js")).watch(files, out, options.evictionOrder);
-  const reader = new HashingFiles();
+  const memory = new MemoryWatch();
+  if (options.evictionOrder !== undefined) await memory.start();
+  const reader = new HashingFiles(memory.watching(hostFiles));
   const { plans } = await loadPlans(files, options, reader);
+  await memory.expectRuns(plans);
   const origin = originOf(reader, options);
   const { results, index } = await writeResults(out, (folder) => runCases(plans, origin, folder, options));
   printDiagnostics(results.flatMap(({ warnings }) => warnings));

@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { checkLimit } from "../../diagnostics/limits.js";
 import { withProgress } from "../../host/progress.js";
-import { writeResults } from "../../host/result-folder.js";
 import { StudyFiles } from "../../host/study-results.js";
 import { machinesAccount, machinesDocument } from "../../output/searches/machines-account.js";
 import { machineOptions } from "../../output/searches/search-options.js";
@@ -19,8 +18,10 @@ import { assignment, defaultOutFolder, passRate, wholeNumber } from "../options.
 import { typedCommand } from "../origin.js";
 import { withOutputOptions } from "../output-options.js";
 import { printWithFiles } from "../print-study.js";
+import { writeStudy } from "../resume.js";
 import { printSearch, withRunner, writeSearch } from "../search.js";
 import {
+  type LoadedStudy,
   loadStudy,
   openWorkbook,
   type Study,
@@ -68,15 +69,15 @@ function addPatterns(text: string, earlier: readonly string[] = []): string[] {
 }
 
 async function rankMachines(
-  study: Study,
+  study: LoadedStudy,
   question: Question,
   patterns: readonly string[],
   out: string,
   options: SizeOptions,
 ): Promise<void> {
-  const result = await writeSearch(study, out, options, async (folder) => {
+  const result = await writeSearch(study, out, options, async (folder, journal) => {
     for (const table of ["runs.csv", "sweep.csv"]) folder.retire(table);
-    const ranking = await withRunner(study, { ...options, budget: options.budget ?? Infinity }, (runner) =>
+    const ranking = await withRunner(study, { ...options, budget: options.budget ?? Infinity }, journal, (runner) =>
       sizeOnMachines(runner, question, patterns),
     );
     const { design } = study;
@@ -101,7 +102,7 @@ async function findSize(files: string[], options: SizeOptions): Promise<void> {
   };
   const out = options.out ?? `${defaultOutFolder(files)}-size`;
   if (options.machines) return rankMachines(study, question, options.machines, out, options);
-  const sizing = await writeResults(out, async (folder) => {
+  const sizing = await writeStudy(study, out, options, async (folder, journal) => {
     const studyFiles = new StudyFiles(
       folder,
       design,
@@ -109,7 +110,7 @@ async function findSize(files: string[], options: SizeOptions): Promise<void> {
       await openWorkbook(folder, study, options),
       typedCommand(),
     );
-    const found = await withStudyWorkers(study, grid.runs, options, (runMany) =>
+    const found = await withStudyWorkers(study, grid.runs, options, journal, (runMany) =>
       withProgress((onProgress) =>
         size(grid, question, runMany, (runs, expected) => {
           checkBudget(runs, options.budget);

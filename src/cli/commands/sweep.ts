@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { checkLimit, LIMITS } from "../../diagnostics/limits.js";
+import type { Journal } from "../../host/journal.js";
 import { withProgress } from "../../host/progress.js";
-import { writeResults } from "../../host/result-folder.js";
 import { StudyFiles, writeShard } from "../../host/study-results.js";
 import { harmless } from "../../output/terminal/text.js";
 import { VERSION } from "../../simulation/version.js";
@@ -25,6 +25,7 @@ import {
   printJob,
 } from "../print-job.js";
 import { printSweep } from "../print-study.js";
+import { writeStudy } from "../resume.js";
 import {
   type LoadedStudy,
   loadStudy,
@@ -73,12 +74,13 @@ function checkShardSize({ grid }: Study, of: number): void {
 function runShard<T>(
   study: Study,
   options: SweepOptions,
+  journal: Journal,
   take: (results: AsyncIterable<Result>) => Promise<T>,
 ): Promise<T> {
   const { grid } = study;
   const { shard = WHOLE } = options;
   const total = grid.runsIn(shard);
-  return withStudyWorkers(study, total, options, (runMany) =>
+  return withStudyWorkers(study, total, options, journal, (runMany) =>
     withProgress((onProgress) => {
       async function* results(): AsyncGenerator<Result> {
         let done = 0;
@@ -96,8 +98,8 @@ async function sweepShard(study: LoadedStudy, shard: Shard, options: SweepOption
   const { design, inputs, grid } = study;
   const out = options.out ?? join(`${defaultOutFolder(design.invocation.files)}-shares`, `${shard.number}`);
   const header: ShardHeader = { formatVersion: SHARD_FORMAT_VERSION, podfallVersion: VERSION, shard, inputs, design };
-  await writeResults(out, (folder) =>
-    runShard(study, options, (results) => writeShard(folder, header, results, options)),
+  await writeStudy(study, out, options, (folder, journal) =>
+    runShard(study, options, journal, (results) => writeShard(folder, header, results, options)),
   );
   const runs = grid.runsIn(shard);
   const share = `share ${shard.number} of ${shard.of} (${figure(runs)} of ${counted(grid.runs, "run")})`;
@@ -123,9 +125,9 @@ async function sweep(files: string[], options: SweepOptions): Promise<void> {
   if (options.printJob !== undefined) return printJob(study, options.printJob, options);
   if (options.shard !== undefined) return sweepShard(study, options.shard, options);
   const out = options.out ?? `${defaultOutFolder(files)}-sweep`;
-  const sweepSummary = await writeResults(out, async (folder) => {
+  const sweepSummary = await writeStudy(study, out, options, async (folder, journal) => {
     const studyFiles = new StudyFiles(folder, study.design, options, await openWorkbook(folder, study, options));
-    return runShard(study, options, (results) => studyFiles.write(results));
+    return runShard(study, options, journal, (results) => studyFiles.write(results));
   });
   printSweep(study.design, sweepSummary, out, options);
 }

@@ -54,9 +54,9 @@ async function tune(files: string[], options: TuneOptions): Promise<void> {
     );
   const question = { margin: options.margin, pass: options.pass, keep: options.keep ?? [] };
   const out = options.out ?? `${defaultOutFolder(files)}-tune`;
-  const result = await writeSearch(study, out, options, async (folder) => {
+  const result = await writeSearch(study, out, options, async (folder, journal) => {
     for (const name of Object.values(TUNED_FILES)) folder.checkWritable(name);
-    const tuning = await withRunner(study, options, (runner) => findSettings(runner, question));
+    const tuning = await withRunner(study, options, journal, (runner) => findSettings(runner, question));
     const { tunables, answer } = tuning;
     const document = tuneDocument(design, tuning);
     const manifests = answer ? manifestsOf(scenario, tunables, answer.proposal) : [];
@@ -66,7 +66,7 @@ async function tune(files: string[], options: TuneOptions): Promise<void> {
     const account = tuneAccount(design, tuning, document, sentences);
     return { account, document, manifests, options: tuneOptions(design, account, tuning, document.changes ?? []) };
   });
-  const edited = options.write ? editManifests(result.manifests) : [];
+  const edited = options.write ? await editManifests(result.manifests) : [];
   printSearch(result, out, options);
   if (options.write) process.stderr.write(`Edited ${harmless(listed(edited)) || "no manifest"}.\n`);
   setVerdict(result.document.changes !== null);

@@ -48,8 +48,8 @@ async function weakest(files: string[], options: WeakestOptions): Promise<void> 
     triesPairs: options.pairs ?? false,
   } as const;
   const out = options.out ?? `${defaultOutFolder(files)}-weakest`;
-  const result = await writeSearch(study, out, options, async () => {
-    const found = await withRunner(study, options, (runner) => findWeakest(runner, question));
+  const result = await writeSearch(study, out, options, async (_, journal) => {
+    const found = await withRunner(study, options, journal, (runner) => findWeakest(runner, question));
     const { design } = study;
     const account = weakestAccount(design, found);
     return { account, document: weakestDocument(design, found), options: weakestOptions(design, account, found) };
