@@ -18,12 +18,16 @@ function noticeOf(folder) {
 }
 
 /** `metafiles` are esbuild's, one for each bundle. */
-export function buildNotices(outdir, metafiles) {
+export function noticesOf(metafiles) {
   const inputs = metafiles
     .flatMap(({ outputs }) => Object.values(outputs))
     .flatMap((output) => Object.keys(output.inputs));
   const folders = inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
   const notices = [...new Set([...folders, ...IN_PAGES])].map(noticeOf).sort();
   const text = ["podfall's bundle includes these libraries.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`);
-  writeFileSync(join(outdir, "THIRD-PARTY-NOTICES.txt"), `${text}\n`);
+  return `${text}\n`;
+}
+
+export function buildNotices(outdir, metafiles) {
+  writeFileSync(join(outdir, "THIRD-PARTY-NOTICES.txt"), noticesOf(metafiles));
 }

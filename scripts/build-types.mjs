@@ -1,4 +1,4 @@
-// Writes the library's declarations: index.d.ts and the files that it reaches, and no others.
+// Writes the library's declarations: index.d.ts, browser.d.ts and the files that they reach, and no others.
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 
@@ -6,11 +6,11 @@ export function buildTypes(outDir) {
   const ts = createRequire(import.meta.url)("typescript");
   const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
   const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, resolve("."));
-  const entry = resolve("src/index.ts");
+  const entries = [resolve("src/index.ts"), resolve("src/browser.ts")];
   // Checking is the job of `npm run typecheck`.
   const emitting = { declaration: true, emitDeclarationOnly: true, noCheck: true, outDir };
-  const program = ts.createProgram([entry], { ...options, ...emitting });
-  const reached = new Set([entry]);
+  const program = ts.createProgram(entries, { ...options, ...emitting });
+  const reached = new Set(entries);
   for (const file of reached) {
     const { emitSkipped } = program.emit(program.getSourceFile(file), (path, text) => {
       ts.sys.writeFile(path, text);

@@ -1,8 +1,9 @@
-// Bundles the command, the library and the worker into dist/. Given another folder, it leaves out the types.
+// Bundles the command, the libraries, the worker and the playground into dist/. Given another folder, it leaves out the types.
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
 import { buildCommand } from "./build-command.mjs";
 import { buildNotices } from "./build-notices.mjs";
+import { buildPlayground } from "./build-playground.mjs";
 import { buildTypes } from "./build-types.mjs";
 import { pageAssetsForEsbuild } from "./page-assets.mjs";
 
@@ -34,5 +35,6 @@ const library = await build({
     js: 'import { createRequire as _createRequire } from "node:module"; const require = _createRequire(import.meta.url);',
   },
 });
-buildNotices(outdir, [library.metafile, await buildCommand(outdir, shared)]);
+const others = await Promise.all([buildCommand(outdir, shared), buildPlayground(outdir)]);
+buildNotices(outdir, [library.metafile, ...others.flat()]);
 if (process.argv[2] === undefined) buildTypes("dist/types");

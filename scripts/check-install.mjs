@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { buildSync } from "esbuild";
 
 const WAYS = ["tarball-local", "tarball-global", "git-local", "git-global"];
 const CONTENTS = [
@@ -25,12 +26,16 @@ const STRICT = {
 };
 const CONSUMER = `
 import { type EvictionOrder, InputError, loadScenario, parseScenario, simulate, type Summary } from "podfall";
+import { report } from "podfall/browser";
 
 const evictionOrder: EvictionOrder = (candidates) => [...candidates].sort((a, b) => b.usage - a.usage);
 const { summary, events } = simulate(await loadScenario("node_modules/podfall/scenarios/lab.pf"), { evictionOrder });
 // @ts-expect-error The types are real ones, not any.
 summary.totals.evictions satisfies string;
 console.log((summary satisfies Summary).scenario, events.find(({ event }) => event === "Evicted")?.workload);
+const files = { "a.pf": 'node n { capacity cpu=1, memory=1Gi }\\nimport "b.pf"', "b.pf": "pod b { usage memory=2Gi }" };
+const { pages, summaries } = await report("a.pf", files);
+console.log(summaries[0]?.workloads.length, pages["report.html"]?.startsWith("<!doctype html>"));
 try {
   parseScenario("nod n1");
 } catch (error) {
@@ -91,6 +96,12 @@ function use(cwd, command) {
   // The benchmark is a client of the language server, and throws at a wrong answer.
   output(".", process.execPath, "bench/editing.mjs", command);
 
+  output(cwd, command, "playground", "--out", "podfall.html");
+  assert.match(read(cwd, "podfall.html"), /Content-Security-Policy.*August bank holiday.*^@codemirror\/view /ms);
+  // A bundler finds the export, and nothing of Node's in it.
+  const forBrowsers = { bundle: true, platform: "browser", write: false, logLevel: "silent" };
+  buildSync({ ...forBrowsers, stdin: { contents: 'export * from "podfall/browser"', resolveDir: cwd } });
+
   const vary = ["--vary", "burstable-request=200Mi,1Gi", "--seeds", "2", "--jobs", "2"];
   output(cwd, command, "sweep", join(home, "scenarios/lab.pf"), ...vary, "--out", "sweep");
   assert.equal(read(cwd, "sweep/runs.csv").trim().split("\n").length, 5);
@@ -98,7 +109,7 @@ function use(cwd, command) {
   writeFileSync(join(cwd, "consumer.ts"), CONSUMER);
   writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify({ compilerOptions: STRICT, files: ["consumer.ts"] }));
   output(cwd, process.execPath, resolve("node_modules/typescript/bin/tsc"));
-  assert.equal(output(cwd, process.execPath, "consumer.js"), "Who falls first hog\nunknown-word\n");
+  assert.equal(output(cwd, process.execPath, "consumer.js"), "Who falls first hog\n1 true\nunknown-word\n");
 }
 
 try {
@@ -107,7 +118,7 @@ try {
     const cwd = join(scratch, way);
     mkdirSync(cwd);
     use(cwd, install(way, cwd));
-    console.log(`${way}: the command, its workers, the page and the typed library work`);
+    console.log(`${way}: the command, its workers, fmt, lsp, the pages and both typed libraries work`);
   }
 } finally {
   rmSync(scratch, { recursive: true, force: true });

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
+export const BROWSERS = ["chrome110", "firefox115", "safari16"];
 const NAME = "page-assets";
 const pathOf = (relative) => fileURLToPath(new URL(`../${relative}`, import.meta.url));
 
@@ -12,14 +13,14 @@ async function bundled(entry) {
     bundle: true,
     minify: true,
     write: false,
-    target: ["chrome110", "firefox115", "safari16"],
+    target: BROWSERS,
     // uPlot hands the browser's language to Intl, which throws on tags such as en-US@posix.
     define: { "navigator.language": '"en"' },
   });
   return outputFiles[0].text;
 }
 
-async function source() {
+async function buildAssets() {
   const [script, styles] = await Promise.all([bundled("main.ts"), bundled("page.css")]);
   const licence = ["uPlot", "PapaParse"]
     .map(
@@ -27,7 +28,20 @@ async function source() {
         `/* Includes ${name}. ${readFileSync(pathOf(`node_modules/${name.toLowerCase()}/LICENSE`), "utf8")} */\n`,
     )
     .join("");
-  return `export const script = ${JSON.stringify(licence + script)};\nexport const styles = ${JSON.stringify(styles)};`;
+  return { script: licence + script, styles };
+}
+
+let built;
+
+/** Built once, for all the bundles that hold them. */
+export function pageAssets() {
+  built ??= buildAssets();
+  return built;
+}
+
+async function source() {
+  const { script, styles } = await pageAssets();
+  return `export const script = ${JSON.stringify(script)};\nexport const styles = ${JSON.stringify(styles)};`;
 }
 
 export const pageAssetsForEsbuild = {

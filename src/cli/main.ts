@@ -38,6 +38,7 @@ const GROUPS: Readonly<Record<string, Readonly<Record<string, () => Promise<Comm
     merge: () => import("./commands/merge.js"),
   },
   "How do I write scenarios?": {
+    playground: () => import("./commands/playground.js"),
     fmt: () => import("./commands/fmt.js"),
     lsp: () => import("./commands/lsp.js"),
   },

@@ -26,6 +26,9 @@ export const LIMITS = {
   pulledSteps: { most: 1_000_000, rule: "a pull may have at most 1 million steps" },
   pulledValues: { most: 40_000_000, rule: "a pull may fetch at most 40 million values of one metric" },
   shardRuns: { most: 1_000_000, rule: "a sweep's shard may have at most 1 million runs" },
+  pagesInMemory: { most: 100, rule: "a report in a browser may have at most 100 cases" },
+  droppedBytes: { most: 200_000_000, rule: "the files in the playground may hold at most 200 MB" },
+  linkBytes: { most: 500_000, rule: "a playground's link may hold a scenario of at most 500 kB" },
 } as const satisfies Record<string, InputLimit>;
 
 export type LimitName = keyof typeof LIMITS;

@@ -41,6 +41,24 @@ export interface SimulationResult {
   readonly rankings: RankingRows[];
 }
 
+export interface ReportOptions {
+  readonly seed?: number;
+  /** Without it, every case runs. */
+  readonly case?: string;
+  /** Each is read as after `--set`. */
+  readonly params?: Readonly<Record<string, string>>;
+  /** Is told the share that is done, from 0 to 1. */
+  readonly onProgress?: (share: number) => void;
+}
+
+export interface ReportResult {
+  /** Whole pages, by path: `report.html`, and with several cases the pages that it links to. */
+  readonly pages: Record<string, string>;
+  /** One for each case. */
+  readonly summaries: Summary[];
+  readonly warnings: Diagnostic[];
+}
+
 export function checkOrder(order: EvictionOrderChoice): void {
   if (typeof order === "function" || EVICTION_ORDERS.includes(order)) return;
   fail(

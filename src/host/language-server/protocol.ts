@@ -5,6 +5,7 @@ import type { TextDocument } from "vscode-languageserver-textdocument";
 import type { Diagnostic, Span } from "../../diagnostics/diagnostic.js";
 import { replacementsIn } from "../../diagnostics/suggest.js";
 import type { Completion } from "../../studies/editing/completion.js";
+import { placeIn } from "../../studies/editing/places.js";
 import { type OffsetRange, type Phrase, rangeOf } from "../../studies/editing/scenario-text.js";
 import type { AnalysedText } from "./open-scenario.js";
 
@@ -50,9 +51,7 @@ export function locationOf(span: Span, file: string, document: TextDocument): ls
 export function diagnosticOf(diagnostic: Diagnostic, { analysis, readAt }: AnalysedText): lsp.Diagnostic {
   const { severity, code, message, span, suggestion } = diagnostic;
   const { file } = analysis.source;
-  let place = span;
-  for (let steps = 0; place && place.file !== file; steps++)
-    place = steps < readAt.size ? readAt.get(place.file) : undefined;
+  const place = placeIn(file, span, readAt);
   const elsewhere = span?.file === file ? undefined : span;
   return {
     range: place ? rangeOfSpan(place) : lsp.Range.create(0, 0, 0, 0),
