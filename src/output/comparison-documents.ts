@@ -7,6 +7,7 @@ import { qualified } from "../units/wording.js";
 import { type Origin, runProvenance } from "./account/provenance.js";
 import {
   comparisonTone,
+  coverageText,
   differenceText,
   memoryErrorText,
   realTimeText,
@@ -60,7 +61,7 @@ export function comparisonPageData(comparison: Comparison, origin: Origin): Comp
       simulated: pointsOf(it.simulated),
       note: `Error (simulated minus real): ${memoryErrorText(it)}.`,
     })),
-    notes: [...timeErrorText(comparison), ...notes, ...summary.assumptions],
+    notes: [...coverageText(comparison), ...timeErrorText(comparison), ...notes, ...summary.assumptions],
   };
 }
 
@@ -68,7 +69,10 @@ export function comparisonPageData(comparison: Comparison, origin: Origin): Comp
 export function comparisonJson({
   summary,
   hasMatched,
-  isUnchecked,
+  plan,
+  doubt,
+  spans,
+  absent,
   isOrderKnown,
   toleranceMs,
   zeroEpochMs,
@@ -108,7 +112,14 @@ export function comparisonJson({
       worstErrorBytes: bytes ? Math.round(bytes.worst) : null,
     })),
     notes,
-    verdict: hasMatched ? "matched" : isUnchecked ? "cannot-tell" : "differs",
+    verdict: hasMatched ? "matched" : doubt ? "cannot-tell" : "differs",
     isOrderKnown,
+    checked: spans.map(({ source, fromMs, untilMs }) => ({
+      source,
+      fromSeconds: seconds(Math.min(fromMs, plan.durationMs)),
+      untilSeconds: seconds(Math.min(untilMs, plan.durationMs)),
+      isEndAssumed: untilMs === Infinity,
+    })),
+    absentWorkloads: absent,
   };
 }

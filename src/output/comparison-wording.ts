@@ -1,7 +1,15 @@
-import type { Comparison } from "../studies/compare/compare.js";
-import { type ComparisonRow, errorMsOf, isDifference, uncertaintyMsOf } from "../studies/compare/comparison.js";
+import { someOf } from "../diagnostics/phrases.js";
+import type { Comparison, Doubt } from "../studies/compare/compare.js";
+import {
+  type ComparisonRow,
+  errorMsOf,
+  isDifference,
+  type MatchVerdict,
+  uncertaintyMsOf,
+} from "../studies/compare/comparison.js";
 import type { MemoryComparison } from "../studies/compare/memory.js";
 import { formatDuration } from "../units/duration.js";
+import { groupedBy } from "../units/lists.js";
 import { counted, memory, qualified } from "../units/wording.js";
 import type { Tone } from "./account/verdict.js";
 
@@ -73,20 +81,64 @@ function limitsOf(matched: readonly ComparisonRow[], { rows, isOrderKnown }: Com
   ].filter((sentence) => sentence !== false);
 }
 
-export function comparisonTone({ hasMatched, isUnchecked, isUnrelated }: Comparison): Tone {
+export function comparisonTone({ hasMatched, doubt }: Comparison): Tone {
   if (hasMatched) return "good";
-  return isUnchecked && !isUnrelated ? "unsure" : "bad";
+  return doubt === undefined ? "bad" : "unsure";
+}
+
+function wholeSeconds(timeMs: number): string {
+  return formatDuration(Math.round(timeMs / 1000) * 1000);
+}
+
+/** What part of the run was checked, and how to check more. */
+export function coverageText({ plan: { durationMs }, spans, wholeSources, absent, isUnrelated }: Comparison): string[] {
+  if (isUnrelated) return [];
+  const run = `the run's ${formatDuration(durationMs)}`;
+  const parts = groupedBy(spans, ({ fromMs, untilMs }) => {
+    const range = `${wholeSeconds(Math.min(fromMs, durationMs))} to ${wholeSeconds(Math.min(untilMs, durationMs))}`;
+    return untilMs === Infinity ? `${range}, if saved after that` : range;
+  });
+  const ranges = Array.from(parts, ([range, alike]) =>
+    parts.size === 1 ? range : `${range} (${alike.map(({ source }) => source).join(", ")})`,
+  );
+  const isShort = spans.some(({ source, untilMs }) => untilMs < durationMs && !wholeSources.includes(source));
+  const advice = [
+    spans.some(({ fromMs }) => fromMs > 0) && "Events expire after an hour.",
+    spans.some(({ untilMs }) => untilMs === Infinity) && "If the files end sooner, say when with --until.",
+    isShort && "If a watch ran on, say how long with --until.",
+    absent.length > 0 && `The files do not show ${someOf(absent)}.`,
+  ].filter((sentence) => sentence !== false);
+  return [[`Checked, of ${run}: ${ranges.join("; ")}.`, ...advice].join(" ")];
+}
+
+function doubtText(doubt: Doubt, { rows, spans }: Comparison): string {
+  const count = (wanted: MatchVerdict): number => rows.filter((row) => row.isDeath && row.verdict === wanted).length;
+  const unchecked = `${counted(count("unrecorded"), "simulated death")} could not be checked`;
+  if (doubt === "no-death-shown") return `${unchecked}, and there is no other.`;
+  if (doubt === "restarts") return "no pod died in the simulation, but real ones restarted. Add kubectl describe pods.";
+  if (doubt === "death-not-covered") {
+    const matched = count("match") > 0 ? `${counted(count("match"), "death")} matched, but ` : "";
+    return `${matched}${unchecked}, since the files cover only a part of the run.`;
+  }
+  const untilMs = Math.max(...spans.map((span) => (span.fromMs > 0 ? 0 : span.untilMs)));
+  const advice = untilMs >= 1000 ? ` --duration ${wholeSeconds(untilMs)} compares that part alone.` : "";
+  return `nothing differs, but the files cover only a part of the run.${advice}`;
+}
+
+function calmText({ wholeSources }: Comparison): string {
+  return wholeSources.every((source) => source === "events")
+    ? "no pod was evicted or preempted on either side. OOM kills at a limit could not be checked."
+    : "no pod was evicted, killed or preempted on either side.";
 }
 
 export function verdictText(comparison: Comparison): string {
-  const { rows, errors, hasMatched, isUnrelated, isUnchecked, isOrderKnown, toleranceMs } = comparison;
+  const { rows, errors, hasMatched, isUnrelated, doubt, isOrderKnown, toleranceMs } = comparison;
   const deaths = rows.filter(({ isDeath }) => isDeath);
   if (isUnrelated) return "The simulation differs: none of the real pods is in the scenario.";
-  if (isUnchecked)
-    return `Cannot tell: ${counted(deaths.length, "simulated death")} could not be checked, and there is no other.`;
+  if (doubt !== undefined) return `Cannot tell: ${doubtText(doubt, comparison)}`;
   if (!hasMatched)
     return `The simulation differs from the real cluster in ${counted(rows.filter(isDifference).length, "death")}.`;
-  if (deaths.length === 0) return "The simulation matches: no pod was evicted, killed or preempted on either side.";
+  if (deaths.length === 0) return `The simulation matches: ${calmText(comparison)}`;
   const order = isOrderKnown ? " in the same order" : "";
   const time = errors ? `, within ${formatDuration(toleranceMs)}` : "";
   const matched = deaths.filter(({ verdict }) => verdict === "match");

@@ -41,6 +41,7 @@ interface Options extends SimulationOptions, OutputOptions {
   readonly tolerance: number;
   readonly align?: string;
   readonly attempt?: number;
+  readonly until?: number;
   readonly interval?: number;
   readonly locale?: string;
   readonly encoding?: string;
@@ -55,7 +56,7 @@ Example:
   podfall compare lab.pf --with events.json pods.json --tolerance 1m
   podfall compare lab.pf --with watch.txt --usage top.txt
 
-The exit status is 1 if the two differ, or if the files could show none of the simulated deaths.`;
+The exit status is 1 if the two differ, or if the files show too little of the run to tell.`;
 
 async function readFiles(patterns: readonly string[], reader: Files): Promise<SourceFile[]> {
   const names = await Promise.all(patterns.map((pattern) => reader.find(pattern, undefined)));
@@ -147,6 +148,7 @@ async function run(files: readonly string[], options: Options): Promise<void> {
     toleranceMs: options.tolerance,
     ...aligned,
     attempt: options.attempt,
+    untilMs: options.until,
     usage,
     evictionOrder: await loadEvictionOrder(options.evictionOrder),
   };
@@ -180,6 +182,7 @@ export function register(program: Command): void {
   command
     .addOption(tolerance.argParser(duration).default(DEFAULT_TOLERANCE_MS, "30s"))
     .option("--align <time>", "the real time 0, as a date or a clock time (default: the first pod's creation)")
+    .option("--until <time>", "how long after time 0 the files were saved, or the watch was stopped", positiveDuration)
     .option("--attempt <n>", "which one, where a file holds several (default: the last)", wholeNumber(1))
     .option("--locale <locale>", "how to read doubtful numbers and dates in a CSV, as in es")
     .option("--encoding <name>", "of a CSV that is not UTF-8, as in windows-1252");

@@ -7,7 +7,7 @@ import { cellAt, type Grid, type GridRow, isComment, readGrid, spanOfCell } from
 import { checkWidths } from "../measurements/layout.js";
 import { instantFinder } from "../measurements/local-time.js";
 import { type ParsedTime, readTimes } from "../measurements/times.js";
-import { CLOCKS, isDeath, type Observations, type Observed } from "./observations.js";
+import { addLook, CLOCKS, isDeath, type Observations, type Observed } from "./observations.js";
 
 const EVENTS_BY_WORD = new Map<string, EventName>([
   ...EVENT_NAMES.map((name) => [name.toLowerCase(), name] as const),
@@ -109,7 +109,7 @@ export async function readNotebook(
   checkWidths(grid, names.length);
   refuseStopwatch(grid, index);
   const instantsOf = instantFinder(timeZone);
-  into.sources.add("notebook");
+  addLook(into, "notebook");
   for (const [at, time] of readTimes(grid, { index, name: names[index] }, options.locale).entries()) {
     const { ms, since } = time;
     const row = grid.rows[at];

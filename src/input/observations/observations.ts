@@ -78,9 +78,17 @@ export interface NodeKills {
   readonly last: Instant;
 }
 
+/** One look at the cluster. A file shows nothing that came after its last. */
+export interface Look {
+  readonly source: Source;
+  /** Absent for objects and notebooks, which do not say when they were saved. */
+  readonly printed?: Instant;
+}
+
 export interface Observations {
   /** The kinds of file given, which decide what could have been seen. */
   readonly sources: Set<Source>;
+  readonly looks: Look[];
   readonly events: Observed[];
   readonly sightings: Sighting[];
   readonly forgotten: ForgottenEnds[];
@@ -89,7 +97,12 @@ export interface Observations {
 }
 
 export function noObservations(): Observations {
-  return { sources: new Set(), events: [], sightings: [], forgotten: [], nodeKills: [], links: [] };
+  return { sources: new Set(), looks: [], events: [], sightings: [], forgotten: [], nodeKills: [], links: [] };
+}
+
+export function addLook(into: Observations, source: Source, printed?: Instant): void {
+  into.sources.add(source);
+  into.looks.push({ source, printed });
 }
 
 export function dated(epochMs: number): Instant {

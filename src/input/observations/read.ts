@@ -5,7 +5,7 @@ import type { FileOptions } from "../measurements/context.js";
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../measurements/json.js";
 import { readEvent } from "./event-objects.js";
 import { readNotebook } from "./notebook.js";
-import { noObservations, type Observations } from "./observations.js";
+import { addLook, noObservations, type Observations } from "./observations.js";
 import { readPod } from "./pod-objects.js";
 import { readKubectlText } from "./text/read-text.js";
 import { parseYamlObjects } from "./yaml-objects.js";
@@ -67,13 +67,10 @@ export async function readObservations(
   }
   // Events are read first, because they give the time of an eviction that a pod's status may lack.
   const items = lists.flat();
-  for (const { object, file } of items.filter(({ kind }) => kind === "Event")) {
-    found.sources.add("events");
-    readEvent(object, file, found);
-  }
-  for (const { object, file } of items.filter(({ kind }) => kind === "Pod")) {
-    found.sources.add("pods");
-    readPod(object, file, found);
-  }
+  const [events, pods] = ["Event", "Pod"].map((wanted) => items.filter(({ kind }) => kind === wanted));
+  for (const { object, file } of events) readEvent(object, file, found);
+  for (const { object, file } of pods) readPod(object, file, found);
+  if (events.length > 0) addLook(found, "events");
+  if (pods.length > 0) addLook(found, "pods");
   return found;
 }

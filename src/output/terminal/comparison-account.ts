@@ -3,6 +3,7 @@ import { type ComparisonRow, errorMsOf, isDifference } from "../../studies/compa
 import { counted, qualified } from "../../units/wording.js";
 import {
   comparisonTone,
+  coverageText,
   differenceText,
   memoryErrorText,
   realTimeText,
@@ -93,6 +94,7 @@ export function comparisonAccount(comparison: Comparison, screen: Screen): strin
       screen,
     ),
     "",
+    ...coverageText(comparison).flatMap((text) => paragraph(text, 0, screen)),
     ...timeErrorText(comparison),
     painterOf(comparisonTone(comparison), colours)(verdictText(comparison)),
   ];

@@ -83,6 +83,17 @@ export class Alignment {
     return isNextDay ? [bounds[0] + DAY_MS, bounds[1] + DAY_MS] : bounds;
   }
 
+  /**
+   * How far into the run a file that was printed at this instant is sure to reach. The next attempt ends it too. With
+   * no instant, or one that cannot be lined up, nothing else does.
+   */
+  shownUntilMs(printed: Instant | undefined): number {
+    const anchor = this.anchorOf(printed?.clock ?? CLOCKS.epoch);
+    if (anchor === undefined) return Infinity;
+    const ends = [printed, anchor.attempt?.until].filter((end) => end !== undefined);
+    return Math.min(...ends.map((end) => this.boundsOf(end)[0]));
+  }
+
   isInAttempt(observed: Instant): boolean {
     const instant = this.settled(observed);
     return this.anchorOf(instant.clock)?.attempt?.hasDeath(instant) ?? true;

@@ -14,7 +14,7 @@ export class Attempt {
   constructor(
     private readonly network: ClockNetwork,
     private readonly from?: Instant,
-    private readonly until?: Instant,
+    readonly until?: Instant,
   ) {}
 
   /** A pod may be seen a moment before the sighting that marks its attempt's start. */

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { counted, someOf } from "../../diagnostics/phrases.js";
-import { isDeath, type Observations } from "../../input/observations/observations.js";
+import { isDeath, type Observations, type Source } from "../../input/observations/observations.js";
 import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
 import type { Measurement } from "../../scenario/measurements/series.js";
 import type { Plan } from "../../scenario/plan.js";
@@ -11,13 +11,24 @@ import { formatDuration } from "../../units/duration.js";
 import { sumOf } from "../../units/lists.js";
 import { Alignment, type AlignmentOptions } from "./alignment.js";
 import { type ComparisonRow, type ErrorSummary, errorMsOf, isDifference, summariseErrors } from "./comparison.js";
-import { matchEvents, type SimulatedOccurrence } from "./match-events.js";
+import { type Matches, matchEvents } from "./match-events.js";
 import { type MemoryComparison, SimulatedMemory } from "./memory.js";
 import { RealPodMatcher, victimKeyOf } from "./real-pod-matcher.js";
 import { type RealSide, realSide } from "./real-side.js";
+import { RealRecord, type RecordOptions, type RecordSpan, type SimulatedOccurrence } from "./record.js";
 
-export interface CompareOptions extends AlignmentOptions {
-  readonly toleranceMs: number;
+/** Why files that differ from the run in nothing do not match it either. */
+export type Doubt =
+  /** They show none of the simulated deaths, nor just that many restarts. */
+  | "no-death-shown"
+  /** A simulated death came at a time, or to a workload, that they do not cover. */
+  | "death-not-covered"
+  /** No death matched, and they cover only a part of the run. */
+  | "run-not-covered"
+  /** No death was simulated, and a table of pods shows restarts without their cause. */
+  | "restarts";
+
+export interface CompareOptions extends AlignmentOptions, RecordOptions {
   readonly usage?: Measurement;
   readonly evictionOrder?: EvictionOrderChoice;
 }
@@ -31,8 +42,13 @@ export interface Comparison {
   readonly hasMatched: boolean;
   /** The files are about pods, none of which the scenario has. */
   readonly isUnrelated: boolean;
-  /** Nothing differs, but only because the files show none of the simulated deaths, nor just that many restarts. */
-  readonly isUnchecked: boolean;
+  readonly doubt?: Doubt;
+  /** What each kind of file covers. */
+  readonly spans: readonly RecordSpan[];
+  /** The kinds of file that cover the whole run. */
+  readonly wholeSources: readonly Source[];
+  /** The workloads that no file shows. */
+  readonly absent: readonly string[];
   readonly isOrderKnown: boolean;
   /** In order of time. */
   readonly rows: readonly ComparisonRow[];
@@ -69,12 +85,14 @@ function simulate(
 }
 
 function notesOnMissingData(
-  rows: readonly ComparisonRow[],
+  { rows, uncovered }: Matches,
   { unrecordedEnds }: RealSide,
   { sources }: Observations,
   plan: Plan,
 ): string[] {
-  const unseenKills = rows.filter(({ verdict, event }) => verdict === "unrecorded" && event === "OOMKilled").length;
+  const killsIn = (all: readonly { event: string }[]): number =>
+    all.filter(({ event }) => event === "OOMKilled").length;
+  const unseenKills = killsIn(rows.filter(({ verdict }) => verdict === "unrecorded")) - killsIn(uncovered);
   const unknownPods = new Set(
     rows.filter((row) => row.isDeath && row.workload === "" && row.pod !== "").map(({ pod }) => pod),
   );
@@ -111,6 +129,18 @@ function notesOnMissingData(
   return notes.filter(([holds]) => holds).map(([, note]) => note);
 }
 
+function doubtOf({ rows, uncovered }: Matches, { unrecordedEnds }: RealSide, record: RealRecord): Doubt | undefined {
+  const deaths = rows.filter(({ isDeath }) => isDeath);
+  if (deaths.some(isDifference)) return undefined;
+  if (uncovered.length > 0) return "death-not-covered";
+  if (deaths.some(({ verdict }) => verdict === "match")) return undefined;
+  const restarts = sumOf(unrecordedEnds.map(({ count, isFromStatus }) => (isFromStatus ? count : 0)));
+  if (deaths.length > 0 && deaths.length !== restarts) return "no-death-shown";
+  if (record.wholeSources.length === 0) return "run-not-covered";
+  const isFromTables = restarts === 0 && unrecordedEnds.some(({ event }) => event === "OOMKilled");
+  return isFromTables ? "restarts" : undefined;
+}
+
 /** Runs a plan, and holds its evictions, OOM kills and preemptions against those of a real cluster. */
 export function compare(plan: Plan, observations: Observations, options: CompareOptions): Comparison {
   const { toleranceMs, usage } = options;
@@ -124,21 +154,23 @@ export function compare(plan: Plan, observations: Observations, options: Compare
   const containers = new Map(
     plan.workloads.map((spec) => [victimKeyOf(spec), new Set(spec.template.containers.map(({ name }) => name))]),
   );
-  const { rows, isOrderKnown } = matchEvents(real, simulated, containers, { sources, toleranceMs, alignment });
-  const deaths = rows.filter(({ isDeath }) => isDeath);
-  const restarts = sumOf(real.unrecordedEnds.map(({ count, isFromStatus }) => (isFromStatus ? count : 0)));
-  const isUnchecked =
-    deaths.every(({ verdict }) => verdict === "unrecorded") && deaths.length !== restarts && deaths.length > 0;
+  const record = new RealRecord(plan, observations, matcher, alignment, options);
+  const matches = matchEvents(real, simulated, containers, { sources, toleranceMs, alignment, record });
+  const { rows, isOrderKnown } = matches;
   const isUnrelated = !matcher.matchesAnyPod && (sightings.length + events.length > 0 || !sources.has("notebook"));
+  const doubt = isUnrelated ? undefined : doubtOf(matches, real, record);
   return {
     plan,
     summary,
     warnings,
     toleranceMs,
     zeroEpochMs,
-    hasMatched: !isUnrelated && !isUnchecked && !rows.some(isDifference),
+    hasMatched: !isUnrelated && doubt === undefined && !rows.some(isDifference),
     isUnrelated,
-    isUnchecked,
+    doubt,
+    spans: record.spans,
+    wholeSources: record.wholeSources,
+    absent: Array.from(record.absent, (victim) => victim.replace(/^default\//, "")),
     isOrderKnown,
     rows,
     errors: summariseErrors(rows.flatMap((row) => (row.isDeath ? (errorMsOf(row) ?? []) : []))),
@@ -149,7 +181,7 @@ export function compare(plan: Plan, observations: Observations, options: Compare
         ? ["The real pods are in other namespaces than the scenario's, and were matched by name alone."]
         : []),
       ...real.notes,
-      ...notesOnMissingData(rows, real, observations, plan),
+      ...notesOnMissingData(matches, real, observations, plan),
       ...(memory?.notes ?? []),
     ],
   };

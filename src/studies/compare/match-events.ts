@@ -4,16 +4,13 @@ import type { Alignment } from "./alignment.js";
 import { type ComparisonRow, errorMsOf, type MatchVerdict, type Occurrence } from "./comparison.js";
 import { pairByTime } from "./pairing.js";
 import type { RealSide, UnrecordedEnds } from "./real-side.js";
-
-export interface SimulatedOccurrence extends Occurrence {
-  /** As in events.csv. */
-  readonly reason: string;
-}
+import type { RealRecord, SimulatedOccurrence } from "./record.js";
 
 export interface MatchOptions {
   readonly sources: ReadonlySet<Source>;
   readonly toleranceMs: number;
   readonly alignment: Alignment;
+  readonly record: RealRecord;
 }
 
 export interface Matches {
@@ -21,19 +18,14 @@ export interface Matches {
   readonly rows: readonly ComparisonRow[];
   /** False if the bounds of two real deaths overlap, and nothing else shows which came first. */
   readonly isOrderKnown: boolean;
+  /** The simulated deaths that such files would show, had they covered that time and that workload. */
+  readonly uncovered: readonly SimulatedOccurrence[];
 }
 
 /** A row, and the real event that it was made from. */
 interface Match {
   row: ComparisonRow;
   readonly real?: Occurrence;
-}
-
-/** A container's OOM kill has no event, and a pod that the scheduler preempts is deleted. */
-function couldShow({ event, reason }: SimulatedOccurrence, sources: ReadonlySet<Source>): boolean {
-  if (sources.has("notebook")) return true;
-  if (event === "OOMKilled") return sources.has("pods") || reason === "node";
-  return event !== "Preempted" || reason !== "Scheduler" || sources.has("events");
 }
 
 /** Returns a function that uses up one real end of unknown cause for a simulated death, or says that none is left. */
@@ -111,7 +103,7 @@ export function matchEvents(
   { occurrences, unrecordedEnds }: RealSide,
   simulated: readonly SimulatedOccurrence[],
   containers: ReadonlyMap<string, ReadonlySet<string>>,
-  { sources, toleranceMs, alignment }: MatchOptions,
+  { sources, toleranceMs, alignment, record }: MatchOptions,
 ): Matches {
   const keyOf = keyMaker(occurrences, containers);
   const takeUnrecordedEnd = unrecordedEndTaker(unrecordedEnds, toleranceMs);
@@ -125,16 +117,15 @@ export function matchEvents(
   const pairs = [...new Set([...reals.keys(), ...simulations.keys()])].flatMap((key) =>
     pairByTime(reals.get(key) ?? [], simulations.get(key) ?? []),
   );
+  const uncovered: SimulatedOccurrence[] = [];
   const matches = pairs.flatMap(([real, counterpart]): Match | [] => {
     if (counterpart === undefined) return rowOf(real, real, undefined, "only-real");
     if (real === undefined) {
       if (!isDeath(counterpart.event)) return [];
-      return rowOf(
-        counterpart,
-        undefined,
-        counterpart,
-        !couldShow(counterpart, sources) || takeUnrecordedEnd(counterpart) ? "unrecorded" : "only-simulated",
-      );
+      const isExplained = !record.hasKindOf(counterpart) || takeUnrecordedEnd(counterpart);
+      const isUncovered = !isExplained && !record.covers(counterpart);
+      if (isUncovered) uncovered.push(counterpart);
+      return rowOf(counterpart, undefined, counterpart, isExplained || isUncovered ? "unrecorded" : "only-simulated");
     }
     const match = rowOf(counterpart, real, counterpart, "match");
     const errorMs = errorMsOf(match.row) ?? 0;
@@ -146,5 +137,5 @@ export function matchEvents(
   const rows = matches.map(({ row }) => row);
   const timeOf = ({ realMs, simulatedMs }: ComparisonRow): number => realMs ?? simulatedMs ?? 0;
   rows.sort((a, b) => timeOf(a) - timeOf(b) || (a.simulatedMs ?? 0) - (b.simulatedMs ?? 0));
-  return { rows, isOrderKnown };
+  return { rows, isOrderKnown, uncovered };
 }

@@ -128,7 +128,8 @@ describe("two attempts", () => {
   ])("in %s are told apart", async (_, text) => {
     const last = await compared(text);
     expect([verdicts(last), last.notes[0]]).toEqual([BOTH, expect.stringContaining("2 attempts. The last")]);
-    expect(verdicts(await compared(text, { attempt: 1 }))).toEqual([BOTH[0], "victima-burstable only-simulated"]);
+    const first = await compared(text, { attempt: 1, untilMs: 280_000 });
+    expect(verdicts(first)).toEqual([BOTH[0], "victima-burstable only-simulated"]);
     await expect(compared(text, { attempt: 3 })).rejects.toThrow("only 2 attempts");
   });
 

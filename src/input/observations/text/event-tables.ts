@@ -2,7 +2,7 @@ import { SECOND_MS } from "../../../units/duration.js";
 import { appendTo } from "../../../units/lists.js";
 import { isRejectedByKubelet } from "../api-fields.js";
 import { DEATHS_BY_REASON, MOST_REPEATS } from "../event-objects.js";
-import type { Instant } from "../observations.js";
+import { addLook, type Instant, type Source } from "../observations.js";
 import type { EventRow } from "./rows.js";
 import { type Listing, printRows, type Transcript } from "./transcript.js";
 
@@ -23,9 +23,11 @@ export class EventTables {
 
   constructor(private readonly transcript: Transcript) {}
 
-  add(listing: Listing<EventRow>): void {
+  /** The events under a description are of pods that are still there, so their `source` is "pods". */
+  add(listing: Listing<EventRow>, source: Source): void {
     const listLength = listing.rows.findLastIndex(({ row }) => row.lastSeen.leastMs >= NEW_EVENT_MS) + 1;
     const instants = printRows(this.transcript, listing, listLength);
+    addLook(this.transcript.into, source, instants.at(-1));
     // The kubelet repeats `Evicted` while a pod is slow to stop.
     const dead = new Set<string>();
     for (const [index, { row }] of listing.rows.entries()) {

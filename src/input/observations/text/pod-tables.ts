@@ -1,6 +1,6 @@
 import type { EventName } from "../../../scenario/event-names.js";
 import { SECOND_MS } from "../../../units/duration.js";
-import type { Instant, Observed } from "../observations.js";
+import { addLook, type Instant, type Observed } from "../observations.js";
 import type { ListedPod } from "./rows.js";
 import { type Listing, printRows, type Transcript } from "./transcript.js";
 
@@ -65,7 +65,7 @@ export class PodTables {
     const rows = listing.rows.map(({ row }) => row);
     const instants = printRows(this.transcript, listing, listLength(rows));
     const isWatch = !isPolled(rows);
-    this.transcript.into.sources.add("pods");
+    addLook(this.transcript.into, "pods", instants.at(-1));
     for (const [index, row] of rows.entries()) {
       const earlier = this.current.get(keyOf(row));
       const pod = earlier && isSamePod(earlier, row) ? earlier : this.begin(row, instants[index], listing);

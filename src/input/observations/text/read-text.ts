@@ -1,7 +1,7 @@
 // A terminal's text with any of kubectl's tables and descriptions in it. No message quotes a line, which may be secret.
 import { fail, startOf } from "../../../diagnostics/diagnostic.js";
 import { type Stamp, type TerminalLine, terminalLines } from "../../measurements/terminal-lines.js";
-import type { Observations } from "../observations.js";
+import { addLook, type Observations } from "../observations.js";
 import { readPod } from "../pod-objects.js";
 import { describedPod } from "./described-pod.js";
 import { EventTables } from "./event-tables.js";
@@ -64,7 +64,6 @@ class TextReader {
     } else if (event !== undefined) {
       this.events ??= this.newListing();
       this.events.rows.push({ row: event, stamp });
-      this.into.sources.add("events");
     } else if (stamp !== undefined) {
       this.stamp = stamp;
       this.isTyped = false;
@@ -81,7 +80,6 @@ class TextReader {
     this.described.add(name);
     this.events ??= this.newListing();
     this.events.rows.push(...pod.events.map((row) => ({ row })));
-    this.into.sources.add("pods");
     const isTimedByEvent = pod.events.some(({ reason }) => /^(?:Evicted|Preempt)/.test(reason));
     readPod(pod.object, this.file, this.into, isTimedByEvent);
   }
@@ -95,7 +93,10 @@ class TextReader {
 
   private endListing(): void {
     if (this.pods !== undefined) this.podTables.add(this.pods);
-    if (this.events !== undefined && this.events.rows.length > 0) this.eventTables.add(this.events);
+    const source = this.described.size > 0 ? "pods" : "events";
+    if (this.events?.rows.length) this.eventTables.add(this.events, source);
+    // Only the ages of its events say when a description was printed.
+    else if (this.described.size > 0) addLook(this.into, source);
     this.pods = undefined;
     this.events = undefined;
     this.described.clear();
