@@ -1,5 +1,7 @@
 import { someOf } from "../../diagnostics/phrases.js";
-import { MOST_WORKLOADS, type Vocabulary } from "./draw.js";
+import { formatBytes } from "../../units/quantity.js";
+import { LATEST_START_SECONDS, MOST_AMOUNTS, MOST_WORKLOADS, type Vocabulary } from "./draw.js";
+import { LEAST_MEMORY_LIMIT } from "./situation.js";
 import { ALL_SIGNALS } from "./vocabulary.js";
 
 /** What a duel's verdict rests on, as phrases. */
@@ -24,7 +26,8 @@ export function coverageOf({ signals, namespaces, nodes, names, labels, annotati
   return {
     varied: phrases([
       otherSignals.length === 0 ? "every signal" : `the signals ${signals.join(", ")}`,
-      `2 to ${MOST_WORKLOADS} workloads of every class, age and priority, with amounts past 32 bits`,
+      `2 to ${MOST_WORKLOADS} pods of every class and priority, started from the warm-up to ${LATEST_START_SECONDS / 86_400} days in`,
+      `usage, requests and limits from 0 to ${formatBytes(MOST_AMOUNTS.memory)}`,
       ...pairPhrases("label", labels),
       ...pairPhrases("annotation", annotations),
       namespaces.length > 1 && `the namespace: ${someOf(namespaces, MOST_NAMED)}`,
@@ -34,6 +37,9 @@ export function coverageOf({ signals, namespaces, nodes, names, labels, annotati
     notVaried: phrases([
       otherSignals.length > 0 && `the signals ${otherSignals.join(", ")}`,
       hasWords && "text that is written nowhere in the orders' source, unless you give it",
+      "each single number: those in the orders' source are tried, and the rest are sampled",
+      `usage over a limit, and memory limits under ${formatBytes(LEAST_MEMORY_LIMIT)}`,
+      "what an order reads besides its arguments, such as the environment or the clock",
       `${labels.size > 0 ? "other " : ""}labels and ${annotations.size > 0 ? "other " : ""}annotations, which neither order was seen to read`,
       namespaces.length === 1 && "the namespace",
       names.length === 0 && "the names of pods and workloads",

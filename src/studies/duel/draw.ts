@@ -1,9 +1,12 @@
 import { type RandomKey, randomKey, uniformDraw } from "../../engine/chance.js";
 import type { EvictionSignal, StarvedResource } from "../../rules/eviction/signals.js";
 import type { QosClass } from "../../rules/qos.js";
+import { HIGHEST_USER_PRIORITY, LOWEST_PRIORITY } from "../../scenario/objects/pod.js";
 import {
   type DuelWorkload,
+  inWholePages,
   isInBytes,
+  LEAST_MEMORY_LIMIT,
   MEBIBYTE,
   type Pairs,
   PLAIN_NAMES,
@@ -26,11 +29,22 @@ export interface Vocabulary {
   readonly names: readonly string[];
   readonly labels: ReadonlyMap<string, Values>;
   readonly annotations: ReadonlyMap<string, Values>;
+  /** Numbers that an order may compare an amount with, in groups that are drawn from equally often. */
+  readonly amounts: readonly (readonly number[])[];
   readonly priorities: readonly number[];
   readonly startsSeconds: readonly number[];
 }
 
-export const MOST_WORKLOADS = 24;
+/** The most pods that managed clusters allow on a node. */
+export const MOST_WORKLOADS = 256;
+export const LATEST_START_SECONDS = 5 * 365 * 86_400;
+/** A full node's sum of these is still exact. Linux has no more process ids. */
+export const MOST_AMOUNTS: Readonly<Record<StarvedResource, number>> = {
+  memory: 2 ** 43,
+  "ephemeral-storage": 2 ** 43,
+  inodes: 2 ** 37,
+  pids: 2 ** 22,
+};
 
 const GIBIBYTE = 1024 * MEBIBYTE;
 /** Amounts are multiples of one step in each situation, so that ties occur. The large ones pass 32 bits. */
@@ -44,6 +58,16 @@ const STEPS: Readonly<Record<StarvedResource, readonly number[]>> = {
 /** Added to usage, so that an order that rounds amounts meets two that differ by less than it can see. */
 const SLIGHT_CHANGES = [0, 0, -1, 1, -4096, 4096];
 const CLASSES: readonly QosClass[] = ["BestEffort", "Burstable", "Burstable", "Guaranteed"];
+
+type Amounts = Pick<DuelWorkload, "qos" | "usage" | "request" | "limit">;
+
+/** What a pod of this class can have of the amounts that were drawn. No limit is below `least`. */
+function fitted(drawn: Amounts, least: number, resource: StarvedResource): Amounts {
+  const { qos, usage } = drawn;
+  if (resource === "memory" && qos === "BestEffort") return { qos, usage, request: 0, limit: 0 };
+  if (resource === "memory" && qos === "Guaranteed") return { qos, usage, request: least, limit: least };
+  return { qos, usage, request: resource === "pids" ? 0 : drawn.request, limit: isInBytes(resource) ? drawn.limit : 0 };
+}
 
 function neighbours(priority: number): number[] {
   return [priority, priority > 0 ? priority - 1 : priority + 1];
@@ -59,12 +83,13 @@ class SituationDraw {
   ) {}
 
   situation(): Situation {
-    const { signals, nodes, namespaces, priorities, startsSeconds, labels, annotations } = this.vocabulary;
+    const { signals, nodes, namespaces, labels, annotations } = this.vocabulary;
     const signal = this.pick(signals);
-    const [drawNamespace, drawStart] = [this.few(namespaces), this.few(startsSeconds)];
-    const drawPriority = this.few(this.below(8) === 0 ? neighbours(this.pick(priorities)) : priorities);
+    const [drawNamespace, drawStart] = [this.few(namespaces), this.few(this.starts())];
+    const drawPriority = this.few(this.priorities());
     const [drawLabels, drawAnnotations] = [this.pairs(labels), this.pairs(annotations)];
-    const drawAmounts = this.amounts(resourceOf({ signal }));
+    const resource = resourceOf({ signal });
+    const drawAmounts = this.below(3) === 0 ? this.scatteredAmounts(resource) : this.steppedAmounts(resource);
     const workloads = this.names().map((named) => ({
       ...named,
       namespace: drawNamespace(),
@@ -90,10 +115,31 @@ class SituationDraw {
     return () => this.pick(chosen);
   }
 
+  /** From 1 to `most`, with each power of two as likely as any other. */
+  private ofAnySize(most: number): number {
+    return Math.round(most ** uniformDraw(this.key, this.draws++));
+  }
+
+  private starts(): readonly number[] {
+    if (this.below(3) > 0) return this.vocabulary.startsSeconds;
+    const seconds = this.ofAnySize(LATEST_START_SECONDS);
+    return [0, seconds, seconds + 0.5, this.ofAnySize(LATEST_START_SECONDS)];
+  }
+
+  private priorities(): readonly number[] {
+    const { priorities } = this.vocabulary;
+    const kind = this.below(8);
+    if (kind === 0) return neighbours(this.pick(priorities));
+    if (kind > 1) return priorities;
+    return [0, -this.ofAnySize(-LOWEST_PRIORITY), ...neighbours(this.ofAnySize(HIGHEST_USER_PRIORITY))];
+  }
+
   private names(): Pick<DuelWorkload, "name" | "replicas">[] {
     const { names } = this.vocabulary;
-    const letters = PLAIN_NAMES.slice(0, 2 + this.below(this.below(20) === 0 ? MOST_WORKLOADS - 1 : 7));
-    if (names.length === 0) return letters.map((name) => ({ name }));
+    const isCrowded = this.below(100) === 0;
+    const most = isCrowded ? MOST_WORKLOADS : this.below(20) === 0 ? 24 : 8;
+    const letters = PLAIN_NAMES.slice(0, Math.min(most, 2 + this.below(isCrowded ? most * 1.1 : most - 1)));
+    if (names.length === 0 || isCrowded) return letters.map((name) => ({ name }));
     const drawn = letters.map((letter) => {
       const word = this.pick(names);
       return this.pick([letter, word, `${word}-${letter}`, `${letter}-${word}`]);
@@ -113,7 +159,29 @@ class SituationDraw {
     return () => drawers.flatMap((draw) => draw());
   }
 
-  private amounts(resource: StarvedResource): () => Pick<DuelWorkload, "qos" | "usage" | "request" | "limit"> {
+  /** Amounts of unlike sizes that need not be round, and those of the orders' source. */
+  private scatteredAmounts(resource: StarvedResource): () => Amounts {
+    const [mostUsage, mostBytes] = [MOST_AMOUNTS[resource], MOST_AMOUNTS.memory];
+    const sizes = Array.from({ length: 4 }, () => this.ofAnySize(mostUsage));
+    const { amounts } = this.vocabulary;
+    const amount = (): number => {
+      const kind = this.below(3);
+      if (kind === 0 && amounts.length > 0) return Math.min(this.pick(this.pick(amounts)), mostBytes);
+      const size = this.pick(sizes);
+      return kind === 1 ? size : 1 + this.below(size);
+    };
+    return () => {
+      const qos = this.pick(CLASSES);
+      const request = this.below(4) === 0 ? 0 : amount();
+      const near = request + this.pick([-1, 1]) * this.pick([1, amount()]);
+      const usage = Math.min(mostUsage, Math.max(0, this.below(3) === 0 ? near : amount()));
+      const least = Math.max(request, ...(resource === "memory" ? [inWholePages(usage), LEAST_MEMORY_LIMIT] : [usage]));
+      const limit = this.pick([0, least, Math.max(least, amount()), least + amount()]);
+      return fitted({ qos, usage, request, limit }, least, resource);
+    };
+  }
+
+  private steppedAmounts(resource: StarvedResource): () => Amounts {
     const step = this.pick(STEPS[resource]);
     const requestStep = isInBytes(resource) ? step : this.pick(BYTE_STEPS);
     const mostSteps = this.pick([4, 10, 40]);
@@ -123,11 +191,10 @@ class SituationDraw {
       const qos = this.pick(CLASSES);
       const size = this.below(8) === 0 ? 0 : steps() * step;
       const usage = size && size + this.pick(changes);
-      const request = resource === "pids" || this.below(4) === 0 ? 0 : steps() * requestStep;
-      const least = Math.max(Math.ceil(usage / step) * step, request, step);
-      if (resource === "memory" && qos === "BestEffort") return { qos, usage, request: 0, limit: 0 };
-      if (resource === "memory" && qos === "Guaranteed") return { qos, usage, request: least, limit: least };
-      return { qos, usage, request, limit: isInBytes(resource) ? this.pick([0, 0, least, least + steps() * step]) : 0 };
+      const request = this.below(4) === 0 ? 0 : steps() * requestStep;
+      const least = Math.max(Math.ceil(usage / step) * step, request, step, LEAST_MEMORY_LIMIT);
+      const limit = this.pick([0, 0, least, least + steps() * step]);
+      return fitted({ qos, usage, request, limit }, least, resource);
     };
   }
 }

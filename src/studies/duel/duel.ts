@@ -58,7 +58,7 @@ function bulkOf(situation: Situation): number {
 /** Holds two eviction orders against each other, one situation at a time. */
 export class Duel {
   situations = 0;
-  private disagreements = 0;
+  disagreements = 0;
   private readonly smallestByKind = new Map<string, Situation>();
 
   constructor(

@@ -1,4 +1,5 @@
 import type { StarvedResource } from "../../rules/eviction/signals.js";
+import { LEAST_BYTES } from "../../scenario/measurements/plausibility.js";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../units/duration.js";
 import { formatBytes } from "../../units/quantity.js";
 import {
@@ -14,9 +15,17 @@ import {
 const GIBIBYTE = 1024 * MEBIBYTE;
 const THRESHOLD = 100;
 const LEFT = 75;
+/** This many Guaranteed pods fit on the small node. */
+const FEW_PODS = 72;
 
 export function amountText(amount: number, resource: StarvedResource): string {
   return isInBytes(resource) ? formatBytes(amount) : `${amount}`;
+}
+
+/** A scenario refuses a few bytes of memory without a unit, since that is nearly always a slip. */
+function usageText(usage: number, resource: StarvedResource): string {
+  const isFewBytes = resource === "memory" && usage > 0 && usage < LEAST_BYTES && usage % 1024 !== 0;
+  return isFewBytes ? `${usage / 1000}k` : amountText(usage, resource);
 }
 
 /** Any word of an order's source may be a name, and some of those are the language's own. */
@@ -45,15 +54,15 @@ function resourceProperties({ qos, usage, request, limit }: DuelWorkload, resour
       qos === "Guaranteed" && (isMemory ? "cpu=100m" : "cpu=100m, memory=100Mi"),
       limit > 0 && `${requested}=${formatBytes(limit)}`,
     ]),
-    ...property("usage", ["cpu=10m", !isMemory && "memory=10Mi", `${resource}=${amountText(usage, resource)}`]),
+    ...property("usage", ["cpu=10m", !isMemory && "memory=10Mi", `${resource}=${usageText(usage, resource)}`]),
   ];
 }
 
-function workloadLine(pod: DuelWorkload, resource: StarvedResource): string {
+function workloadLine(pod: DuelWorkload, resource: StarvedResource, warmupSeconds: number): string {
   const { name, replicas, namespace, priority, startSeconds } = pod;
   const properties = [
     ...property("replicas", [replicas !== undefined && `${replicas}`]),
-    ...property("start", [startSeconds > 0 && `${startSeconds}s`]),
+    ...property("start", [startSeconds > -warmupSeconds && `${startSeconds}s`]),
     ...property("labels", pairTexts(pod.labels)),
     ...property("annotations", pairTexts(pod.annotations)),
     ...property("priority", [priority !== 0 && `${priority}`]),
@@ -74,29 +83,32 @@ function nodeText(situation: Situation, squeezeMs: number): string {
   const [from, to] = [squeezeMs, squeezeMs + SECOND_MS].map(formatDuration);
   const squeeze = `${resource}=steps(0s: 0, ${from}: ${text(room - used - LEFT * unit)}, ${to}: 0)`;
   const remark = `# leaves ${text(LEFT * unit)} for a second, so one pod must go`;
-  const head = `node ${nameText(situation.node)} {\n  capacity cpu=8`;
+  const isCrowded = pods.length > FEW_PODS;
+  const head = `node ${nameText(situation.node)} {\n  capacity ${isCrowded ? "cpu=64, pods=300" : "cpu=8"}`;
   if (situation.signal === "allocatableMemory.available") {
     return `${head}, memory=${text(room + GIBIBYTE)}
   kubelet { systemReserved memory=1Gi; evictionHard memory.available<${text(THRESHOLD * unit)} }
 }
 
-pod podfall-squeeze { priorityClass system-node-critical; usage cpu=10m, ${squeeze} }  ${remark}`;
+pod podfall-squeeze { start 0s; priorityClass system-node-critical; usage cpu=10m, ${squeeze} }  ${remark}`;
   }
   const disk = resource === "inodes" ? `, ephemeral-storage=${formatBytes(requested + GIBIBYTE)}` : "";
-  return `${head}, ${resource === "memory" ? "" : "memory=16Gi, "}${resource}=${text(room)}${disk}
+  return `${head}, ${resource === "memory" ? "" : `memory=${isCrowded ? 64 : 16}Gi, `}${resource}=${text(room)}${disk}
   system ${squeeze}  ${remark}
   kubelet { evictionHard ${situation.signal}<${text(THRESHOLD * unit)} }
 }`;
 }
 
 export function scenarioText(situation: Situation, victims: readonly string[]): string {
-  const latestSeconds = Math.max(...situation.workloads.map(({ startSeconds }) => startSeconds));
+  const starts = situation.workloads.map(({ startSeconds }) => startSeconds);
+  const [warmupSeconds, latestSeconds] = [-Math.min(0, ...starts), Math.max(...starts)];
+  const warmup = warmupSeconds > 0 ? `; warmup ${formatDuration(warmupSeconds * SECOND_MS)}` : "";
   const squeezeMs = Math.max(5, Math.floor(latestSeconds / 60) + 1) * MINUTE_MS;
-  return `scenario "Two eviction orders disagree" { duration ${formatDuration(squeezeMs + MINUTE_MS)}; podStartDelay 0s }
+  return `scenario "Two eviction orders disagree" { duration ${formatDuration(squeezeMs + MINUTE_MS)}${warmup}; podStartDelay 0s }
 
 ${nodeText(situation, squeezeMs)}
 
-${situation.workloads.map((pod) => workloadLine(pod, resourceOf(situation))).join("\n")}
+${situation.workloads.map((pod) => workloadLine(pod, resourceOf(situation), warmupSeconds)).join("\n")}
 
 # Keep the half that you agree with, and this is a regression test.
 expect ${victims.map((victim) => `evicted == [${nameText(victim)}]`).join(" or ")}

@@ -10,10 +10,13 @@ import {
   type Situation,
 } from "./situation.js";
 
-const ROUND_BYTES = [100, 200, 300, 400, 500, 1000, 2048, 3072, 4096, 5120, 8192].map((mib) => mib * MEBIBYTE);
+const ROUND_MEBIBYTES = [100, 200, 300, 400, 500, 1000, 2048, 3072, 4096, 5120, 8192, 10, 100 / 1024, 1 / 1024];
+const ROUND_BYTES = ROUND_MEBIBYTES.map((mebibytes) => mebibytes * MEBIBYTE);
 const ROUND_COUNTS = [10, 20, 30, 100, 1000];
 const PLAIN_PRIORITIES = [0, 100, 1000, -100, 9, 10];
-const PLAIN_STARTS_SECONDS = [0, 60, 120];
+const PLAIN_STARTS_SECONDS = [0, 60, 120, 3600, 86_400, 7 * 86_400, 365 * 86_400];
+/** Pods ranked in one shrinking. A difference that needs a full node would otherwise take minutes to shrink. */
+const MOST_WORK = 50_000;
 
 /** The plain values that come before this one, which is all of them if it is not plain. */
 function plainer(value: number, plain: readonly number[]): readonly number[] {
@@ -60,6 +63,8 @@ function* simplerSituations(situation: Situation, mayUseMemory: boolean): Genera
   const { workloads } = situation;
   const resource = resourceOf(situation);
   const withPods = (pods: readonly DuelWorkload[]): Situation => ({ ...situation, workloads: pods });
+  const half = workloads.length >> 1;
+  if (half > 4) yield* [workloads.slice(0, half), workloads.slice(half)].map(withPods);
   for (const pod of workloads) if (workloads.length > 2) yield withPods(workloads.filter((other) => other !== pod));
   if (mayUseMemory && situation.signal !== "memory.available") yield underMemoryPressure(situation);
   if (situation.node !== PLAIN_NODE) yield { ...situation, node: PLAIN_NODE };
@@ -83,7 +88,14 @@ function* simplerSituations(situation: Situation, mayUseMemory: boolean): Genera
 
 /** Drops pods and details for as long as the situation still `shows` what it did. */
 export function shrink(start: Situation, mayUseMemory: boolean, shows: (situation: Situation) => boolean): Situation {
-  for (const simpler of simplerSituations(start, mayUseMemory))
-    if (shows(simpler)) return shrink(simpler, mayUseMemory, shows);
-  return start;
+  let smallest = start;
+  let simpler = simplerSituations(smallest, mayUseMemory);
+  for (let work = 0; work < MOST_WORK; work += smallest.workloads.length) {
+    const next = simpler.next();
+    if (next.done) break;
+    if (!shows(next.value)) continue;
+    smallest = next.value;
+    simpler = simplerSituations(smallest, mayUseMemory);
+  }
+  return smallest;
 }

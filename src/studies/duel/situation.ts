@@ -3,8 +3,14 @@ import { type EvictionSignal, SIGNALS, type StarvedResource } from "../../rules/
 import type { QosClass } from "../../rules/qos.js";
 
 export const MEBIBYTE = 2 ** 20;
+/** A container with a lower memory limit does not start. */
+export const LEAST_MEMORY_LIMIT = 4 * MEBIBYTE;
+const PAGE_BYTES = 4096;
 export const PLAIN_NODE = "worker";
-export const PLAIN_NAMES = [..."abcdefghijklmnopqrstuvwxyz"];
+const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
+export const PLAIN_NAMES = [...LETTERS, ...LETTERS.flatMap((first) => LETTERS.map((second) => first + second))];
+/** A pod that has no `start` begins with the warm-up, so its `startedSeconds` is below 0. */
+export const WARMUP_SECONDS = 300;
 
 export type Pairs = readonly (readonly [key: string, value: string])[];
 
@@ -38,10 +44,16 @@ export function isInBytes(resource: StarvedResource): boolean {
   return resource === "memory" || resource === "ephemeral-storage";
 }
 
+/** The least memory limit that holds this many bytes, since the kernel rounds a limit down to whole pages. */
+export function inWholePages(bytes: number): number {
+  return Math.ceil(bytes / PAGE_BYTES) * PAGE_BYTES;
+}
+
 /** Whether a kubelet could show an order this pod. Under an inode signal the request is that of disk, in bytes. */
 export function isPossible({ qos, usage, request, limit }: DuelWorkload, resource: StarvedResource): boolean {
   if (!isInBytes(resource)) return limit === 0 && (resource === "inodes" || request === 0);
   if (limit > 0 && (usage > limit || request > limit)) return false;
+  if (resource === "memory" && limit > 0 && limit < Math.max(LEAST_MEMORY_LIMIT, inWholePages(usage))) return false;
   if (resource !== "memory" || qos === "Burstable") return true;
   return request === limit && request > 0 === (qos === "Guaranteed");
 }

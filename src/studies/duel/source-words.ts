@@ -1,8 +1,9 @@
+import { type NamedNumbers, namedNumbersIn, numbersIn } from "./source-numbers.js";
+
 const STRING = /"([^"\\\n]*)"|'([^'\\\n]*)'|`([^`\\$\n]*)`/g;
 const REGULAR_EXPRESSION = /(?:[(=,:>!&|?]|return) *\/(?![/*])((?:[^/\\\n]|\\.)+)\//g;
 /** The keys of an object, as in `{ batch: 0, web: 1 }`, and a label that is read by its name. */
 const PROPERTY = /[{,]\s*([A-Za-z]\w*) *:|(?:labels|annotations)\??\.(\w+)/g;
-const NUMBER = /(?<![\w.])\d[\d_]*(?:e\d+)?(?![\w.])/g;
 /** A declaration of plain data: text, a number, a list, a set or an object. */
 const CONSTANT = /const (\w+)[^=\n]*= *(?:new \w+\()?(?:\[[^\]]*\]|\{[^}]*\}|["'`\d].*)/g;
 const NOT_CODE = /\/\*[\s\S]*?\*\/|^ *\/\/.*|^import .*/gm;
@@ -15,16 +16,11 @@ function wordsIn(code: string): string[] {
   return [...new Set([...strings, ...pieces, ...properties])];
 }
 
-/** Each whole number with its neighbours, since any may be a bound. */
-function numbersIn(code: string): number[] {
-  const written = Array.from(code.matchAll(NUMBER), ([text]) => Number(text.replaceAll("_", "")));
-  return [...new Set(written.flatMap((number) => [number - 1, number, number + 1]))];
-}
-
 /** The text and numbers written in an order's source, which are what it can compare a pod with. */
 export class SourceWords {
   readonly words: readonly string[];
   readonly numbers: readonly number[];
+  private readonly named: NamedNumbers;
   private readonly lines: readonly string[];
   private readonly constants: readonly RegExpExecArray[];
 
@@ -33,7 +29,8 @@ export class SourceWords {
     this.lines = code.split("\n");
     this.constants = [...code.matchAll(CONSTANT)];
     this.words = wordsIn(code);
-    this.numbers = numbersIn(code);
+    this.named = namedNumbersIn(code);
+    this.numbers = numbersIn(code, this.named);
   }
 
   /** The words and numbers of the lines that name this key, and of the constants that those lines use. */
@@ -41,6 +38,6 @@ export class SourceWords {
     const lines = this.lines.filter((line) => line.includes(key)).join("\n");
     const used = new Set(lines.match(/\w+/g));
     const code = [lines, ...this.constants.filter(([, name]) => used.has(name)).map(([text]) => text)].join("\n");
-    return [...wordsIn(code), ...numbersIn(code).map(String)].filter((word) => word !== key);
+    return [...wordsIn(code), ...numbersIn(code, this.named).map(String)].filter((word) => word !== key);
   }
 }

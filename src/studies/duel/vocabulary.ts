@@ -8,8 +8,8 @@ import {
 } from "../../rules/eviction/ranking.js";
 import { type EvictionSignal, SIGNALS } from "../../rules/eviction/signals.js";
 import { HIGHEST_USER_PRIORITY, LOWEST_PRIORITY } from "../../scenario/objects/pod.js";
-import { drawSituation, type Values, type Vocabulary } from "./draw.js";
-import { candidatesOf, PLAIN_NODE, type Situation } from "./situation.js";
+import { drawSituation, LATEST_START_SECONDS, type Values, type Vocabulary } from "./draw.js";
+import { candidatesOf, PLAIN_NODE, type Situation, WARMUP_SECONDS } from "./situation.js";
 import { SourceWords } from "./source-words.js";
 
 /** What the user says to vary, which is for values that are written nowhere in an order's source. */
@@ -35,10 +35,15 @@ export const VALUE: Readonly<Record<PairKind, RegExp>> = {
 
 /** A key that is read only behind another's value shows up once that value is drawn. */
 const TRIAL_SITUATIONS = 1000;
+/** Watching is slow, so a full node is cut to this many workloads. */
+const MOST_WATCHED = 24;
 const MOST_GUESSED_KEYS = 16;
-const LATEST_START_SECONDS = 7 * 24 * 3600;
 const COMMON_VALUES = ["true", "false", "", "0", "1", "9", "10"];
-const STARTS_SECONDS = [0, 0, 9, 10, 60, 120, 240, 3600, 86_400];
+const STARTS_SECONDS = [0, 0, 9, 10, 60, 120, 240, 3600, 86_400, -WARMUP_SECONDS];
+/** An order may divide a start or an amount by one of these before it compares it with a number. */
+const SECOND_UNITS = [1, 60, 3600, 86_400];
+const BYTE_UNITS = [2 ** 10, 2 ** 20, 2 ** 30, 1e6, 1e9];
+const AMOUNT_FIELDS = ["usage", "request", "limit"];
 /** The sizes at which text, 16 bits, single precision and subtraction in 32 bits go wrong, with both signs. */
 const PRIORITIES = [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 9, 10, 100, 1000, 32_768, 65_536, 1e6, HIGHEST_USER_PRIORITY]
   .flatMap((priority) => [priority, 0 - priority])
@@ -109,6 +114,10 @@ function matching(words: readonly string[], pattern: RegExp): string[] {
   return [...new Set(words.filter((word) => pattern.test(word)))];
 }
 
+function inUnits(numbers: readonly number[], units: readonly number[]): number[] {
+  return [...new Set(numbers.flatMap((number) => (number > 0 ? units.map((unit) => number * unit) : [])))];
+}
+
 function pairsOf(kind: PairKind, reads: Reads, source: SourceWords, given: GivenVocabulary): Map<string, Values> {
   const givenValues = new Map(Object.entries(given[kind] ?? {}));
   // A word that ends in a separator is a prefix that the order looks for.
@@ -137,7 +146,9 @@ function vocabularyOf(reads: Reads, source: SourceWords, given: GivenVocabulary)
   );
   const signed = source.numbers.flatMap((number) => [number, 0 - number]);
   const priorities = signed.filter((number) => number >= LOWEST_PRIORITY && number <= HIGHEST_USER_PRIORITY);
-  const starts = source.numbers.filter((number) => number >= 0 && number <= LATEST_START_SECONDS);
+  const starts = inUnits(source.numbers, SECOND_UNITS).filter((seconds) => seconds <= LATEST_START_SECONDS);
+  const nearAmounts = AMOUNT_FIELDS.flatMap((field) => source.beside(field).map(Number)).filter(Number.isInteger);
+  const amounts = [source.numbers, nearAmounts].flatMap((all) => [inUnits(all, [1]), inUnits(all, BYTE_UNITS)]);
   return {
     signals: given.signals ?? ALL_SIGNALS,
     namespaces: given.namespaces ?? [...new Set(["default", ...ifRead(["namespace"], ["kube-system", ...places])])],
@@ -145,6 +156,7 @@ function vocabularyOf(reads: Reads, source: SourceWords, given: GivenVocabulary)
     names: ifRead(["pod", "workload"], [...new Set(["app", ...names])]),
     labels: pairsOf("labels", reads, source, given),
     annotations: pairsOf("annotations", reads, source, given),
+    amounts: ifRead(AMOUNT_FIELDS, amounts).filter((group) => group.length > 0),
     priorities: [...PRIORITIES, ...ifRead(["priority"], priorities)],
     startsSeconds: [...STARTS_SECONDS, ...ifRead(["startedSeconds"], starts)],
   };
@@ -157,14 +169,16 @@ export function learnVocabulary(
 ): Vocabulary {
   const custom = orders.filter((order) => typeof order === "function");
   const reads = new Reads();
-  const learn = (): Vocabulary =>
-    vocabularyOf(reads, new SourceWords([...custom.map(String), readSources([...reads.files])].join("\n")), given);
-  let vocabulary = learn();
+  const readSource = (): SourceWords => new SourceWords([...custom, readSources([...reads.files])].join("\n"));
+  let source = readSource();
+  let vocabulary = vocabularyOf(reads, source, given);
   for (let index = 0; index < TRIAL_SITUATIONS && custom.length > 0; index++) {
-    const known = reads.count;
-    const situation = drawSituation(0, index, vocabulary);
+    const [known, knownFiles] = [reads.count, reads.files.size];
+    const drawn = drawSituation(0, index, vocabulary);
+    const situation = { ...drawn, workloads: drawn.workloads.slice(0, MOST_WATCHED) };
     for (const order of custom) reads.watch(order, situation);
-    if (reads.count > known) vocabulary = learn();
+    if (reads.files.size > knownFiles) source = readSource();
+    if (reads.count > known) vocabulary = vocabularyOf(reads, source, given);
   }
   return vocabulary;
 }

@@ -5,12 +5,14 @@ import { duel, InputError, parseScenario, rankForEviction, simulate } from "../.
 import { drawSituation } from "../../../src/studies/duel/draw.js";
 import { scenarioText } from "../../../src/studies/duel/scenario-text.js";
 import { victimOf } from "../../../src/studies/duel/situation.js";
+import { SourceWords } from "../../../src/studies/duel/source-words.js";
 import { learnVocabulary } from "../../../src/studies/duel/vocabulary.js";
 import { podfall, scratchFolder } from "../../support/cli.js";
 import { run } from "../../support/run.js";
+import { firstExample } from "./first-example.js";
 
 const play = (order, options = {}) => duel(order, { situations: 300, ...options });
-const first = (isFirst) => (pods) => [...pods.filter(isFirst), ...pods.filter((pod) => !isFirst(pod))];
+const first = (isFirst) => (pods) => [...pods.filter(isFirst), ...pods.filter((...pod) => !isFirst(...pod))];
 
 test("the simulated kubelet shows an order just the candidates and signal that the duel did, and evicts one", () => {
   const readsAll = (pods) => JSON.parse(JSON.stringify(pods));
@@ -44,6 +46,7 @@ test("a difference that needs three pods keeps three", () => {
 });
 
 const RANKS = { gold: 0, bronze: 1 };
+const YEAR = 365 * 86_400;
 
 test.each([
   ["an annotation", ({ annotations }) => annotations["acme.io/spare"] === "yes please"],
@@ -57,8 +60,33 @@ test.each([
   ["a pattern of names", ({ workload }) => /^(cron|tmp)-/.test(workload)],
   ["a replica's name", ({ pod, workload }) => pod !== workload],
   ["one priority", ({ priority }) => priority === 4321],
+  ["a start after two days", ({ startedSeconds }) => startedSeconds > 2 * 24 * 3600],
+  ["a start after a year that is written elsewhere", ({ startedSeconds }) => startedSeconds > YEAR],
+  ["a start in the warm-up", ({ startedSeconds }) => startedSeconds < 0],
+  ["a start between two seconds", ({ startedSeconds }) => !Number.isInteger(startedSeconds)],
+  ["a few bytes of memory", ({ usage, limit }) => usage > 0 && usage < 1000 && limit > 2 ** 21],
+  ["one request", ({ request }) => request === 384 * 1024 * 1024],
+  ["a band of mebibytes", ({ usage }) => usage / 2 ** 20 > 777 && usage / 2 ** 20 < 779],
+  ["a request that is not round", ({ request }) => request % 1024 !== 0],
+  ["a full node", (pod, _, pods) => pods.length > 110 && pod.pod === "c"],
 ])("an order that reads %s is found out, and its example runs", (_, isFirst) => {
-  expect(play(first(isFirst), { situations: 3000 }).examples[0]).toMatchObject({ confirmed: true });
+  expect(firstExample(first(isFirst))).toMatchObject({ confirmed: true });
+});
+
+test("a little memory is drawn, and written so that a scenario takes it", () => {
+  const order = first(({ usage }) => usage > 0 && usage < 1000);
+  const [example] = play(order, { signals: ["memory.available"] }).examples;
+  expect(example).toMatchObject({ confirmed: true, scenario: expect.stringMatching(/memory=0\.\d+k/) });
+});
+
+test.each([
+  ["512 * 1024", 524_288],
+  ["const MI = 1024 ** 2;\nconst BIG: number = 300 * MI;\nusage > BIG + 7", 314_572_807],
+  ["usage > (1 << 20) * 1.5", 1_572_864],
+  ["3 * Math.pow(2, 30)", 3 * 2 ** 30],
+  ["0xff_ffn", 65_535],
+])("the source %j has the number %d", (source, number) => {
+  expect(new SourceWords(source).numbers).toContain(number);
 });
 
 test("the command finds a value in a module that the order imports", () => {

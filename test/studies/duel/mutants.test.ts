@@ -1,6 +1,7 @@
 // Small wrong variants of the kubelet's order. The duel must catch each with its defaults.
 import { expect, test } from "vitest";
 import { duel } from "../../../src/index.js";
+import { firstExample } from "./first-example.js";
 
 const excess = (pod) => pod.usage - pod.request;
 const rising = (value) => (a, b) => Number(value(a)) - Number(value(b));
@@ -115,12 +116,11 @@ test("the order that they are variants of is the kubelet's", () => {
   expect(
     duel(
       orderWith((keys) => keys),
-      { namespaces: ["default"] },
+      { namespaces: ["default"], situations: 3000 },
     ).disagreements,
   ).toBe(0);
 });
 
-// The first 2,000 situations are those of a default duel, which goes on to 10,000.
 test.each(Object.entries(MUTANTS))("an order that %s is caught", (_, order) => {
-  expect(duel(order, { situations: 2000 }).examples[0]).toMatchObject({ confirmed: true });
+  expect(firstExample(order)).toMatchObject({ confirmed: true });
 });
