@@ -82,7 +82,7 @@ export class CaseIndex {
     if (indexed.length > 0) this.folder.write(CASES_FILE, JSON.stringify({ format: RECORD_FORMAT, cases: indexed }));
     if (!wantsPage || !this.canHavePage) return;
     const { casesPage } = await import("../output/pages/cases-page.js");
-    this.folder.write(PAGE_FILE, casesPage(indexed, results[0]));
+    this.folder.write(PAGE_FILE, casesPage(indexed, results[0], this.folder.dataFilesIn()));
   }
 
   private get kept(): EarlierCase[] {

@@ -73,6 +73,15 @@ export class ResultFolder {
     this.staging.spool.write(name, content);
   }
 
+  /** What has been written to one subfolder so far that a page may link to. */
+  dataFilesIn(subfolder: string = ""): string[] {
+    const here = [...this.written].filter((name) => posix.dirname(name) === (subfolder || "."));
+    return here
+      .map((name) => posix.basename(name))
+      .filter((name) => /^[^.].*\.(csv|xlsx|json|pf|yaml)$/.test(name))
+      .sort();
+  }
+
   /** Without a page, retires the one that an earlier command left. */
   writePage(html: string | undefined, subfolder: string = ""): void {
     if (html === undefined) this.retire(posix.join(subfolder, PAGE_FILE));

@@ -76,12 +76,12 @@ export async function runCase(
 
   const { summary } = outcome;
   writeSummary(folder, summary, place);
-  folder.writePage(page?.html(outcome), place);
   if (workbook) {
     const { summarySheet } = await import("../output/workbook/summary-sheet.js");
     const bytes = workbook.bytes((omissions) => summarySheet(outcome, omissions));
     folder.write(posix.join(place, WORKBOOK_FILE), bytes);
   }
+  folder.writePage(page?.html(outcome, folder.dataFilesIn(place)), place);
   return {
     ...outcome,
     tables: names,

@@ -67,11 +67,11 @@ export class StudyFiles {
       sweepSummary.add(result);
     });
     sweepSummary.closePoint();
-    const pages = this.output.report ? await import("../output/pages/study-page.js") : undefined;
-    folder.writePage(pages?.studyPage(studyFacts(this.design, this.command, sweepSummary, sizing)));
     const { workbook, design } = this;
     if (workbook) await workbook.write(sweepOptions(design, sweepSummary, workbook.ownValues, sizing), this.command);
     else folder.retire(WORKBOOK_FILE);
+    const pages = this.output.report ? await import("../output/pages/study-page.js") : undefined;
+    folder.writePage(pages?.studyPage(studyFacts(design, this.command, sweepSummary, sizing), folder.dataFilesIn()));
     return sweepSummary;
   }
 }

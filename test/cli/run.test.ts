@@ -105,7 +105,7 @@ test("pods that never ran are named with the cause, and a failed expectation exi
     namespace dev { limitRange Container { max memory=1Gi }; pod greedy { limits memory=2Gi } }
     expect ready(huge) == 1`);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/huge found no node\n.*Insufficient memory/);
+  expect(stdout).toMatch(/huge found no node\n.*too little unrequested memory\. The pod requests 8Gi of memory/);
   expect(stdout).toMatch(/dev\/greedy refused by a LimitRange\n.*maximum memory usage per Container is 1Gi/);
   expect(stdout).toMatch(/FAILED ready\(huge\) == 1 +found .*0.*s\.pf:5/);
 });
@@ -127,7 +127,7 @@ test.each([
 test("a wait for a node that ended before the run did is still told, and no wait twice", () => {
   const web = "deployment web { requests cpu=800m }\nat 5m scale web to 4\nat 10m scale web to 1";
   const { stdout } = run(`${NODE}${web}\npod huge { requests memory=8Gi }`, "--no-report");
-  expect(stdout).toMatch(/Waited\n +5m +web had to wait for a node\n.*Insufficient cpu.*\n\n/);
+  expect(stdout).toMatch(/Waited\n +5m +web had to wait for a node\n.*too little unrequested CPU\.\n\n/);
   expect(stdout).not.toContain("huge had to wait");
 });
 

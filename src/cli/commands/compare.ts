@@ -112,7 +112,7 @@ async function writeComparison(
   const writer = folder.openTable(COMPARISON_TABLE, options.csvLocale, place);
   for (const row of comparison.rows) writer.write(row);
   const pages = options.report ? await import("../../output/pages/comparison-page.js") : undefined;
-  folder.writePage(pages?.comparisonPage(comparisonPageData(comparison, origin)), place);
+  folder.writePage(pages?.comparisonPage(comparisonPageData(comparison, origin), folder.dataFilesIn(place)), place);
   await folder.drained();
 }
 

@@ -97,8 +97,8 @@ async function runCases(
   } finally {
     progress.clear();
   }
-  await index.write(results, options.report);
   printDiagnostics((await joined?.finish(results)) ?? []);
+  await index.write(results, options.report);
   return { results, index };
 }
 

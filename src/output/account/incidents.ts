@@ -1,9 +1,11 @@
 import type { Cluster } from "../../cluster/store/cluster.js";
 import type { Pod } from "../../cluster/store/objects.js";
+import { CPU, MEMORY } from "../../rules/amounts.js";
 import type { EventName } from "../../scenario/event-names.js";
 import type { SimulationEvent } from "../../simulation/rows.js";
+import { plainRefusals } from "../../simulation/verdict/refusals.js";
 import { MINUTE_MS } from "../../units/duration.js";
-import { counted, listed, qualified, sentence } from "../../units/wording.js";
+import { counted, figure, listed, memory, qualified, sentence } from "../../units/wording.js";
 import { DISRUPTION_KINDS, type DisruptionKind } from "./disruption-kinds.js";
 import { type Disruption, timeMsOf } from "./disruptions.js";
 
@@ -84,7 +86,11 @@ function repeated(verb: string, count: number): string {
   return count === 1 ? verb : `${verb} ${count === 2 ? "twice" : counted(count, "time")}`;
 }
 
-function incidentOf(group: Group<unknown>, what: string, why: string = sentence(group.first.message)): Incident {
+function whyOf({ event, message }: SimulationEvent): string {
+  return sentence(event === "FailedScheduling" ? plainRefusals(message) : message);
+}
+
+function incidentOf(group: Group<unknown>, what: string, why: string = whyOf(group.first)): Incident {
   const { first, count } = group;
   return { timeMs: timeMsOf(first), count, who: subjectOf(group), namespace: first.namespace, what, why };
 }
@@ -117,6 +123,23 @@ function outageOf({ first, count, extra }: Group<DisruptionDetails>): Disruption
   };
 }
 
+/** A sentence on each request that no node has room for. A node that is ruled out otherwise may have room. */
+function shortfallsOf({ admitted, message }: Pod, { nodes }: Cluster): string[] {
+  const resources = [
+    { row: CPU, name: "cpu", label: "CPU", text: (millis: number): string => `${figure(millis)}m` },
+    { row: MEMORY, name: "memory", label: "memory", text: memory },
+  ];
+  return resources.flatMap(({ row, name, label, text }) => {
+    if (!message.includes(`Insufficient ${name}`)) return [];
+    let most = 0;
+    for (const { allocatable, requested } of nodes.values()) most = Math.max(most, allocatable[row] - requested[row]);
+    const asked = admitted.amounts[row];
+    return asked > most
+      ? `The pod requests ${text(asked)} of ${label}, and no node has more than ${text(most)} left.`
+      : [];
+  });
+}
+
 /** Pods that the scheduler had found no room for when the run ended. */
 function unplacedOf(cluster: Cluster): (Incident & { readonly workload: string })[] {
   return [...cluster.workloads.values()].flatMap(({ spec, pods }) => {
@@ -132,7 +155,7 @@ function unplacedOf(cluster: Cluster): (Incident & { readonly workload: string }
       who,
       namespace: spec.namespace,
       what,
-      why: sentence(message),
+      why: [sentence(plainRefusals(message)), ...shortfallsOf(waiting[0], cluster)].join(" "),
       workload: qualified(spec.namespace, spec.name),
     };
   });

@@ -15,13 +15,12 @@ import { card, type GridColumn, grid, hint, sentences, shortfall, slot, status, 
 import { framed } from "./frame.js";
 import { type ChartLine, mergingNote } from "./history/cluster-recorder.js";
 import { type Content, html } from "./markup.js";
-import { type ChartSpec, PALETTE_SIZE } from "./page-data.js";
+import { type ChartSpec, DASHES_IN_TURN, PALETTE_SIZE } from "./page-data.js";
 import { PAGE_FILE } from "./page-file.js";
 
 const MOST_INCIDENTS = 4;
 const MOST_STORIES = 9;
 const MOST_EXPECTATIONS = 200;
-const DASHES = [undefined, "dashed", "dotted"] as const;
 
 export interface CaseCurves {
   readonly fullest: ChartLine;
@@ -97,7 +96,7 @@ function chartsOf(cases: readonly IndexedCase[]): ChartSpec[] {
       const look = {
         shape: unit === "count" ? "steps" : "line",
         colour: index,
-        dash: DASHES[index % DASHES.length],
+        dash: DASHES_IN_TURN[index % DASHES_IN_TURN.length],
       } as const;
       return curves ? { label: summary.case ?? "", ...look, ...curves[key] } : [];
     }),
@@ -147,7 +146,11 @@ function provenanceOf(group: readonly IndexedCase[], all: readonly IndexedCase[]
 }
 
 /** The report.html above several cases' folders. `latest` is a case of the command that was given last. */
-export function casesPage(cases: readonly IndexedCase[], latest: CaseAccount): string {
+export function casesPage(
+  cases: readonly IndexedCase[],
+  latest: CaseAccount,
+  dataFiles: readonly string[] = [],
+): string {
   const { summary, plan } = latest;
   const gravestFirst = cases.toSorted((a, b) => byGravity(a.summary, b.summary));
   const drawn = gravestFirst
@@ -171,6 +174,7 @@ export function casesPage(cases: readonly IndexedCase[], latest: CaseAccount): s
       assumptions.length > 0 && card("Assumptions", sentences(assumptions)),
       timeline(card("Over time", [slot("cases"), cut])),
     ],
+    dataFiles,
     provenances: byCommand(cases).map((group) => provenanceOf(group, cases)),
     data: {
       time: { fromSeconds: 0, toSeconds, calendar: plan.calendar },

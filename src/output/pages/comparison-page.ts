@@ -138,7 +138,7 @@ function differencesCard({ differences }: ComparisonPageData): Content {
 }
 
 /** Real and simulated timelines, overlaid. */
-export function comparisonPage(data: ComparisonPageData): string {
+export function comparisonPage(data: ComparisonPageData, dataFiles: readonly string[] = []): string {
   const deaths = data.events.filter(({ isDeath }) => isDeath);
   const others = data.events.filter(({ isDeath }) => !isDeath);
   const memory = asManyAsFit(data.memory, MOST.memoryBytes, memoryChart);
@@ -158,6 +158,7 @@ export function comparisonPage(data: ComparisonPageData): string {
     setting: "The simulation, held against a real cluster",
     tone: data.tone,
     verdict: data.verdict,
+    dataFiles,
     provenances: [data.provenance],
     body: [
       differencesCard(data),

@@ -22,12 +22,20 @@ export interface Frame extends Banner {
   readonly body: Content;
   /** One for each command whose results are on the page. */
   readonly provenances: readonly Provenance[];
+  /** The tables and other results in the page's folder. */
+  readonly dataFiles?: readonly string[];
   readonly data: PageData;
 }
 
 function provenanceList(provenance: Provenance): Markup {
   const facts = factsOf(provenance).map(([label, text]) => html`<dt>${label}</dt><dd>${text}</dd>`);
   return html`<dl class="facts"><dt>Command</dt><dd>${command(provenance.command)}</dd>${facts}</dl>`;
+}
+
+function dataLinks(names: readonly string[]): Content {
+  const links = names.map((name, at) => html`${at > 0 && ", "}<a href="${encodeURIComponent(name)}">${name}</a>`);
+  const proviso = html`<span class="why">They are beside this page, not in it.</span>`;
+  return names.length > 0 && html`<dl class="facts" id="tables"><dt>Data</dt><dd>${links}. ${proviso}</dd></dl>`;
 }
 
 function caveatList({ cautions, accepted }: Caveats): Content {
@@ -42,7 +50,19 @@ function caveatList({ cautions, accepted }: Caveats): Content {
 
 /** A whole page, which needs no other file and no network. */
 export function framed(frame: Frame): string {
-  const { title, subtitle, setting, tone, verdict, remarks = [], caveats, body, provenances, data } = frame;
+  const {
+    title,
+    subtitle,
+    setting,
+    tone,
+    verdict,
+    remarks = [],
+    caveats,
+    body,
+    provenances,
+    dataFiles = [],
+    data,
+  } = frame;
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -65,7 +85,7 @@ export function framed(frame: Frame): string {
 </div>
 ${caveats && caveatList(caveats)}
 ${body}
-${card("How this was made", provenances.map(provenanceList), "provenance")}
+${card("How this was made", [provenances.map(provenanceList), dataLinks(dataFiles)], "provenance")}
 <footer>Made by podfall ${VERSION}. This is a simulation: it is as true as the scenario and the assumptions behind it.</footer>
 </main>
 <script type="application/json" id="data">${new Markup(inlineJson(data))}</script>

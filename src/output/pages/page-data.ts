@@ -9,6 +9,7 @@ import type { Subject } from "./subject.js";
 /** A place in the palette, or a role. Both are CSS variables, so that they follow the theme. */
 export type Colour = number | "ink" | "muted" | "faint" | "good" | "bad";
 export const PALETTE_SIZE = 8;
+export const DASHES_IN_TURN = [undefined, "dashed", "dotted"] as const;
 
 /** Each of at most `PALETTE_SIZE` series takes the colour of its number, unless an earlier one has it. */
 export function distinctColours(numbers: readonly number[]): number[] {
@@ -29,7 +30,7 @@ export function diskChartTitle(node: string): string {
   return `Disk of ${node}`;
 }
 
-export type Unit = "mebibytes" | "bytes" | "seconds" | "share" | "count" | "number" | "money";
+export type Unit = "mebibytes" | "bytes" | "seconds" | "share" | "count" | "number" | "money" | "millicores";
 
 export interface ChartSeries {
   readonly label: string;
@@ -42,6 +43,10 @@ export interface ChartSeries {
   /** An interval round each of the dots. */
   readonly low?: PackedValues;
   readonly high?: PackedValues;
+  /** In a grid: the values of `x` that had fewer seeds than the rest. */
+  readonly early?: readonly number[];
+  /** For bars: what is written beside each, in place of its value. */
+  readonly texts?: readonly string[];
 }
 
 export type Mark = readonly [seconds: number, kind: DisruptionKind, label?: string];
@@ -60,7 +65,16 @@ export interface ChartSpec {
   readonly unit: Unit;
   readonly series: readonly ChartSeries[];
   /** Without it, the horizontal axis is the time that all charts share. */
-  readonly axis?: { readonly label: string; readonly unit: Unit };
+  readonly axis?: {
+    readonly label: string;
+    readonly unit: Unit;
+    /** Each value as the user wrote it: `1250m`, `50%`. */
+    readonly texts?: Readonly<Record<number, string>>;
+  };
+  /** The names of its rows, if it is a bar chart. A series' `x` holds the rows in which it has a bar. */
+  readonly bars?: readonly string[];
+  /** Present if each series is a row of cells, whose values are shares that passed. */
+  readonly isGrid?: true;
   readonly marks?: readonly Mark[];
   readonly answer?: { readonly x: number; readonly label: string };
   readonly lanes?: readonly Lane[];

@@ -197,7 +197,12 @@ function settingLine(outcome: RunAccount): Content {
   return [settingOf(outcome), start, outcome.folder !== "" && html` · <a href="../report.html">All cases</a>`];
 }
 
-export function runLayout(outcome: RunAccount, data: PageData & { readonly run: RunHistory }, extent: Extent): string {
+export function runLayout(
+  outcome: RunAccount,
+  data: PageData & { readonly run: RunHistory },
+  extent: Extent,
+  dataFiles: readonly string[],
+): string {
   const { summary, incidents } = outcome;
   const assumed =
     summary.assumptions.length > 0 ? sentences(summary.assumptions) : html`<p class="why">Nothing was assumed.</p>`;
@@ -224,6 +229,7 @@ export function runLayout(outcome: RunAccount, data: PageData & { readonly run: 
       charts(outcome, data, extent),
       workloadsOf(outcome),
     ],
+    dataFiles,
     provenances: [runProvenance(outcome.origin, [outcome.plan])],
     data,
   });

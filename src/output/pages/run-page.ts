@@ -110,7 +110,7 @@ export class RunPage {
     };
   }
 
-  html(outcome: RunAccount): string {
+  html(outcome: RunAccount, dataFiles: readonly string[] = []): string {
     const nodeCount = this.nodes.timeline.tracks.size;
     const starved = this.workloads.starved(outcome.summary.workloads, this.workloadMarks);
     const queueing = this.workloads.queueing(outcome.summary.workloads, this.workloadMarks);
@@ -148,6 +148,7 @@ export class RunPage {
           disk: this.disks.pressedCount,
         },
       },
+      dataFiles,
     );
   }
 }

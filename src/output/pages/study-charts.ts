@@ -1,26 +1,51 @@
+import { groupedBy } from "../../units/lists.js";
 import { percent } from "../../units/wording.js";
-import { type ChartGroup, type ChartSeries, type ChartSpec, PALETTE_SIZE } from "./page-data.js";
-import type { StudyPageData, StudyParam, StudyPoint } from "./study-data.js";
-
-const DASHES = [undefined, "dashed", "dotted"] as const;
+import { type ChartGroup, type ChartSeries, type ChartSpec, DASHES_IN_TURN, PALETTE_SIZE } from "./page-data.js";
+import type { StudyPageData, StudyPoint } from "./study-data.js";
 
 type Line = readonly [label: string, points: readonly StudyPoint[]];
 
-function lineLabel(params: readonly StudyParam[], { texts, caseName }: StudyPoint): string {
-  const parts = params.map(({ name }, index) => `${name} = ${texts[index]}`).slice(1);
-  return [...parts, ...(caseName === undefined ? [] : [caseName])].join(", ");
-}
+/** The lines of one chart, and what the menu calls it. */
+type Batch = readonly [name: string, lines: readonly Line[]];
 
-/** A line for each setting of the params after the first, and each case. */
-function linesOf({ params, points }: StudyPageData): Line[] {
-  const lines = new Map<string, StudyPoint[]>();
-  for (const point of points) {
-    const label = lineLabel(params, point);
-    const line = lines.get(label) ?? [];
-    line.push(point);
-    lines.set(label, line);
-  }
-  return [...lines].map(([label, line]) => [label, line.sort((a, b) => a.values[0] - b.values[0])]);
+/** A point's case, or its value of one param, in words. */
+type Dimension = (point: StudyPoint) => string;
+
+/** The case and the params after the first pick the line for as long as there are colours, and then the chart. */
+function batchesOf({ params, points, named }: StudyPageData): Batch[] {
+  const dimensions: Dimension[] = [
+    ...(points.some(({ caseName }) => caseName !== points[0].caseName)
+      ? [(point: StudyPoint) => point.caseName ?? ""]
+      : []),
+    ...params
+      .map(
+        ({ name }, at): Dimension =>
+          ({ texts }) =>
+            `${name} = ${texts[at]}`,
+      )
+      .slice(1),
+  ];
+  const labelBy =
+    (some: readonly Dimension[]): Dimension =>
+    (point) =>
+      some.map((textOf) => textOf(point)).join(", ");
+  const isTooMany = (_: Dimension, at: number): boolean =>
+    at > 0 && new Set(points.map(labelBy(dimensions.slice(0, at + 1)))).size > PALETTE_SIZE;
+  const inChart = dimensions.some(isTooMany) ? dimensions.findIndex(isTooMany) : dimensions.length;
+  const batches = [...groupedBy(points, labelBy(dimensions.slice(inChart)))].flatMap(([name, some]) => {
+    const lines = [...groupedBy(some, labelBy(dimensions.slice(0, inChart)))].map(
+      ([label, line]): Line => [label, line.sort((a, b) => a.values[0] - b.values[0])],
+    );
+    return Array.from({ length: Math.ceil(lines.length / PALETTE_SIZE) }, (_, at): Batch => {
+      const part = lines.slice(at * PALETTE_SIZE, (at + 1) * PALETTE_SIZE);
+      return [[name, lines.length > PALETTE_SIZE && `from ${part[0][0]}`].filter(Boolean).join(", "), part];
+    });
+  });
+  // The page opens on the chart that holds the row which the verdict names.
+  const nameOf = labelBy(dimensions);
+  const holdsNamed = ([, lines]: Batch): number =>
+    Number(named.length > 0 && lines.some(([, [first]]) => nameOf(first) === nameOf(named[0])));
+  return batches.sort((a, b) => holdsNamed(b) - holdsNamed(a));
 }
 
 const rounded = (value: number | undefined): number | null =>
@@ -28,65 +53,87 @@ const rounded = (value: number | undefined): number | null =>
 
 function seriesOf(
   [label, points]: Line,
-  index: number,
   fallback: string,
   read: (point: StudyPoint) => number | undefined,
 ): ChartSeries {
   const x = points.map(({ values }) => values[0]);
-  const y = points.map((point) => rounded(read(point)));
-  return { label: label || fallback, shape: "dots", colour: index, dash: DASHES[index % DASHES.length], x, y };
+  return { label: label || fallback, shape: "dots", colour: 0, x, y: points.map((point) => rounded(read(point))) };
+}
+
+function rateSeries(line: Line, seeds: number): ChartSeries {
+  return {
+    ...seriesOf(line, "Pass rate", ({ passRate }) => passRate),
+    low: line[1].map(({ passRate, passRateLow }) => rounded(seeds > 1 ? passRateLow : passRate)),
+    high: line[1].map(({ passRate, passRateHigh }) => rounded(seeds > 1 ? passRateHigh : passRate)),
+  };
 }
 
 /** A value that had fewer seeds than the rest is a ring, and no line joins it to them. */
-function passRates(lines: readonly Line[], { answer, seeds }: StudyPageData): ChartSeries[] {
-  const rateSeries = (line: Line, index: number): ChartSeries => ({
-    ...seriesOf(line, index, "Pass rate", ({ passRate }) => passRate),
-    low: line[1].map(({ passRate, passRateLow }) => rounded(seeds > 1 ? passRateLow : passRate)),
-    high: line[1].map(({ passRate, passRateHigh }) => rounded(seeds > 1 ? passRateHigh : passRate)),
-  });
-  const rates = lines.flatMap(([label, points], index): ChartSeries[] => {
-    const whole = rateSeries([label, points.filter(({ runs }) => runs === seeds)], index);
-    const early = rateSeries([label, points.filter(({ runs }) => runs < seeds)], index);
-    const rings: ChartSeries = { ...early, label: `${early.label}, stopped early`, shape: "rings", dash: undefined };
-    return [whole, rings].filter(({ x }) => x.length > 0);
-  });
+function rateLine([label, points]: Line, { answer, seeds }: StudyPageData): ChartSeries[] {
+  const whole = rateSeries([label, points.filter(({ runs }) => runs === seeds)], seeds);
+  const early = rateSeries([label, points.filter(({ runs }) => runs < seeds)], seeds);
+  const rings: ChartSeries = { ...early, label: `${early.label}, stopped early`, shape: "rings" };
+  const rates = [whole, rings].filter(({ x }) => x.length > 0);
   if (answer === undefined) return rates;
-  const x = [...new Set(rates.flatMap((series) => series.x))].sort((a, b) => a - b);
+  const x = points.map(({ values }) => values[0]);
   return [
     ...rates,
     { label: `Target, ${percent(answer.target)}`, shape: "line", colour: "muted", dash: "dotted", x, y: answer.target },
   ];
 }
 
-/** Pass rate and cost against the first param. Lines beyond the palette go on further charts. */
+function passRates(lines: readonly Line[], data: StudyPageData): Pick<ChartSpec, "series" | "isGrid"> {
+  if (lines.length === 1) return { series: rateLine(lines[0], data) };
+  const series = lines.map((line) => ({
+    ...rateSeries(line, data.seeds),
+    early: line[1].flatMap(({ runs, values }) => (runs < data.seeds ? values[0] : [])),
+  }));
+  return { series, isGrid: true };
+}
+
+/** Lines with the same costs would hide each other, so they are drawn as one. */
+function costs(lines: readonly Line[]): Pick<ChartSpec, "series"> {
+  const all = lines.map((line) => seriesOf(line, "Cost", ({ cost }) => cost?.p50));
+  const series = [...groupedBy(all, ({ x, y }) => JSON.stringify([x, y])).values()].map((same, at) => ({
+    ...same[0],
+    label:
+      same.length === all.length && all.length > 1
+        ? "Cost, the same for all"
+        : same.map(({ label }) => label).join("; "),
+    colour: at,
+    dash: DASHES_IN_TURN[at % DASHES_IN_TURN.length],
+  }));
+  return { series };
+}
+
+/** Pass rate and cost against the first param. */
 export function studyCharts(data: StudyPageData): ChartGroup[] {
   const { params, answer, currency, points, named, hasExpectations } = data;
   const [param] = params;
   if (param === undefined) return [];
-  const lines = linesOf(data);
-  const batches = Array.from({ length: Math.ceil(lines.length / PALETTE_SIZE) }, (_, index) =>
-    lines.slice(index * PALETTE_SIZE, (index + 1) * PALETTE_SIZE),
-  );
+  const batches = batchesOf(data);
   const value = answer?.value;
-  const chartsOf = (title: string, unit: ChartSpec["unit"], seriesFor: (batch: Line[]) => ChartSeries[]): ChartSpec[] =>
-    batches.map((batch) => ({
-      title: batches.length === 1 ? title : `${title}: from ${batch[0][0]}`,
+  const group = (slot: string, title: string, unit: ChartSpec["unit"], plot: typeof passRates): ChartGroup => ({
+    slot,
+    shown: 1,
+    menu: "chart",
+    charts: batches.map(([name, lines]) => ({
+      title: name ? `${title}: ${name}` : title,
+      ...(name && { choice: name, note: title }),
       unit,
-      axis: { label: param.name, unit: param.unit },
+      axis: {
+        label: param.name,
+        unit: param.unit,
+        texts: Object.fromEntries(lines.flatMap(([, line]) => line.map(({ values, texts }) => [values[0], texts[0]]))),
+      },
       answer: value === undefined ? undefined : { x: value, label: `Answer: ${named[0].texts[0]}` },
-      series: seriesFor(batch),
-    }));
-  const costs = chartsOf(`Median cost of a run${currency && `, ${currency}`}`, "money", (batch) =>
-    batch.map((line, index) => seriesOf(line, index, "Cost", ({ cost }) => cost?.p50)),
-  );
+      ...plot(lines, data),
+    })),
+  });
   return [
-    {
-      slot: "pass-rate",
-      shown: 1,
-      charts: hasExpectations
-        ? chartsOf("Runs that kept every expectation", "share", (batch) => passRates(batch, data))
-        : [],
-    },
-    { slot: "cost", shown: 1, charts: points.some(({ cost }) => cost?.worst) ? costs : [] },
+    ...(hasExpectations ? [group("pass-rate", "Runs that kept every expectation", "share", passRates)] : []),
+    ...(points.some(({ cost }) => cost?.worst)
+      ? [group("cost", `Median cost of a run${currency && `, ${currency}`}`, "money", costs)]
+      : []),
   ];
 }

@@ -4,6 +4,7 @@ import { intervalWords } from "../study-wording.js";
 import { card, command, type GridColumn, grid, hint, sentences, shortfall, slot, status } from "./blocks.js";
 import { framed } from "./frame.js";
 import { type Content, html } from "./markup.js";
+import type { ChartGroup } from "./page-data.js";
 import { studyCharts } from "./study-charts.js";
 import type { StudyFailure, StudyPageData, StudyPoint } from "./study-data.js";
 
@@ -79,15 +80,17 @@ function rowsOf({ points, named }: StudyPageData): StudyPoint[] {
   return [...named.filter((point) => !first.includes(point)), ...first];
 }
 
-function chartCard(id: string, { points, pointCount, seeds }: StudyPageData): Content {
+function chartCard({ slot: id, charts }: ChartGroup, { points, pointCount, seeds }: StudyPageData): Content {
   const isRate = id === "pass-rate";
+  const [{ isGrid }] = charts;
+  const intervals = isGrid ? "The table has each rate's 95% interval" : "Bars are 95% intervals";
   return card(isRate ? "Pass rate" : "Cost", [
     slot(id),
-    isRate && seeds > 1 && hint("Bars are 95% intervals: where the rate could lie with more seeds."),
+    isRate && seeds > 1 && hint(`${intervals}: where the rate could lie with more seeds.`),
     isRate &&
       points.some(({ runs }) => runs < seeds) &&
       hint(
-        `A ring had fewer than the ${seeds} seeds, because more could not change the answer or it was a spot check.`,
+        `A ${isGrid ? "cell with a *" : "ring"} had fewer than the ${seeds} seeds, because more could not change the answer or it was a spot check.`,
       ),
     shortfall(points.length, pointCount, "rows in its charts", "sweep.csv"),
   ]);
@@ -105,7 +108,7 @@ function missCard({ miss, answer }: StudyPageData): Content {
 }
 
 /** The page of `sweep` and of `size`. */
-export function studyPage(data: StudyPageData): string {
+export function studyPage(data: StudyPageData, dataFiles: readonly string[] = []): string {
   const { title, params, answer, notes, account, provenance } = data;
   const groups = studyCharts(data).filter(({ charts }) => charts.length > 0);
   const rows = rowsOf(data);
@@ -118,7 +121,7 @@ export function studyPage(data: StudyPageData): string {
     remarks: account.remarks,
     caveats: account,
     body: [
-      html`<div class="columns even">${groups.map((group) => chartCard(group.slot, data))}</div>`,
+      html`<div class="columns even">${groups.map((group) => chartCard(group, data))}</div>`,
       missCard(data),
       notes.length > 0 && card("Notes and assumptions", sentences(notes)),
       card(
@@ -130,6 +133,7 @@ export function studyPage(data: StudyPageData): string {
         "tried",
       ),
     ],
+    dataFiles,
     provenances: [provenance],
     data: { groups },
   });

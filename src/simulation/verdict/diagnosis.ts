@@ -10,6 +10,7 @@ import { eventRow, rankingRows } from "../recorder.js";
 import type { World } from "../world.js";
 import { isAtMaxNodes, isAtMaxReplicas } from "./maximum-cautions.js";
 import { reasonFor } from "./reasons.js";
+import { plainRefusals } from "./refusals.js";
 
 export interface Cause {
   /** What binds, in a few words: "CPU requests", "web's maxReplicas". */
@@ -284,7 +285,7 @@ export class Diagnosis {
     return {
       constraint: full ? `${constraint}, with the pool ${full.name} at its maximum` : constraint,
       text: () =>
-        `${nameOf(workload)} found no node for ${counted(pods, "pod")} from ${this.momentOf(sinceMs)}, because of ${constraint} (${reasons.replace(/\.$/, "")}).${pool}`,
+        `${nameOf(workload)} found no node for ${counted(pods, "pod")} from ${this.momentOf(sinceMs)}, because of ${constraint} (${plainRefusals(message)}).${pool}`,
     };
   }
 

@@ -11,7 +11,13 @@ import type { TimeAxis } from "./time-axis.js";
 const MARGIN_PX = 16;
 const LINE_PX = 20;
 const SWATCH_PX = 24;
-const UNIT_NAMES: Partial<Record<Unit, string>> = { mebibytes: "MiB", bytes: "bytes", seconds: "s", share: "0 to 1" };
+const UNIT_NAMES: Partial<Record<Unit, string>> = {
+  mebibytes: "MiB",
+  bytes: "bytes",
+  seconds: "s",
+  share: "0 to 1",
+  millicores: "millicores",
+};
 
 type Cell = string | number | null | undefined;
 
@@ -46,13 +52,16 @@ function seriesRows(spec: ChartSpec, time: TimeAxis): Cell[][] {
     return [each, { ...each, label: `${label}, low`, y: low }, { ...each, label: `${label}, high`, y: high }];
   });
   const [x, ...columns] = columnsOf({ ...spec, series });
+  const headings = series.map(({ label }) => withUnit(label, spec.unit));
+  if (spec.bars)
+    return [["row", ...headings], ...spec.bars.map((name, at) => [name, ...columns.map((column) => column[at])])];
   const hasClock = spec.axis === undefined && time.hasCalendar;
   const across = spec.axis ? withUnit(spec.axis.label, spec.axis.unit) : "time_s";
   const rows = (x as readonly number[]).flatMap((place, at) => {
     if (spec.axis === undefined && !time.holds(place)) return [];
     return [[place, ...(hasClock ? [time.text(place)] : []), ...columns.map((column) => column[at])]];
   });
-  return [[across, ...(hasClock ? ["clock"] : []), ...series.map(({ label }) => withUnit(label, spec.unit))], ...rows];
+  return [[across, ...(hasClock ? ["clock"] : []), ...headings], ...rows];
 }
 
 export function saveCsv(spec: ChartSpec, time: TimeAxis): void {

@@ -5,7 +5,8 @@ import { button, element } from "./elements.js";
 import { Legend } from "./legend.js";
 import { drawOverlays } from "./overlays.js";
 import { axesOf, columnsOf, layered, scalesOf, seriesOptions } from "./plot-options.js";
-import { inUnit } from "./scales.js";
+import { rowsHeightOf } from "./rows.js";
+import { placeText } from "./scales.js";
 import type { TimeAxis } from "./time-axis.js";
 import { followFinger } from "./touch-zoom.js";
 
@@ -13,7 +14,14 @@ const KEYS_HELP = "Left and right arrows read the values; plus and minus zoom; 0
 const LANE_PX = 48;
 const PRINT_WIDTH_PX = 660;
 
-function heightOf({ lanes, unit, axis }: ChartSpec): number {
+function isOverTime({ axis, bars }: ChartSpec): boolean {
+  return axis === undefined && bars === undefined;
+}
+
+function heightOf(spec: ChartSpec): number {
+  const { lanes, unit, axis, answer } = spec;
+  const rowsPx = rowsHeightOf(spec);
+  if (rowsPx !== undefined) return rowsPx + (axis ? 50 : 0) + (answer ? 22 : 8);
   if (lanes) return lanes.length * LANE_PX + 50;
   return axis ? 290 : unit === "mebibytes" ? 260 : unit === "count" ? 160 : 200;
 }
@@ -63,23 +71,25 @@ export class Chart {
     const legend = new Legend(spec, columns);
     const x = columns[0] as number[];
     const onCursor = ({ cursor: { idx } }: uPlot): void => {
+      if (spec.bars) return;
       legend.read(idx);
       this.moment.textContent = typeof idx === "number" && idx in x ? this.placeText(x[idx]) : "";
     };
     const options: uPlot.Options = {
       width: this.canvas.clientWidth,
       height: heightOf(spec),
-      padding: [spec.marks?.length || spec.answer ? 22 : 8, this.time.hasCalendar ? 34 : 22, 0, 0],
+      padding: [spec.marks?.length || spec.answer ? 22 : 8, spec.bars ? 0 : this.time.hasCalendar ? 34 : 22, 0, 0],
       series: [{}, ...(order.length > 0 ? order.map((series) => seriesOptions(series, spec)) : [{}])],
       axes: axesOf(spec, x, this.time),
       scales: scalesOf(spec, x, this.time),
       legend: { show: false },
       pxAlign: false,
       cursor: {
+        x: !spec.bars,
         y: false,
         points: { show: false },
-        drag: { x: !spec.axis, setScale: false },
-        sync: { key: spec.axis ? "param" : "time" },
+        drag: { x: isOverTime(spec), setScale: false },
+        sync: { key: isOverTime(spec) ? "time" : (spec.axis?.label ?? "bars") },
       },
       hooks: {
         draw: [(plot) => drawOverlays(plot, spec)],
@@ -90,9 +100,9 @@ export class Chart {
     this.plot?.destroy();
     this.spec = spec;
     this.plot = new uPlot(options, data, this.canvas);
-    if (!spec.axis) followFinger(this.plot);
+    if (isOverTime(spec)) followFinger(this.plot);
     this.note.textContent = spec.note ?? "";
-    this.canvas.setAttribute("aria-label", `Chart: ${spec.title}. ${KEYS_HELP}`);
+    this.canvas.setAttribute("aria-label", `Chart: ${spec.title}. ${spec.bars ? "CSV saves its values." : KEYS_HELP}`);
     this.readout.replaceChildren(legend.root);
     // For whoever wants the drawn values, from the console or a test.
     Object.assign(this.root, { plot: this.plot });
@@ -100,7 +110,7 @@ export class Chart {
 
   private placeText(x: number): string {
     const axis = this.spec?.axis;
-    return axis ? `${axis.label} = ${inUnit(x, axis.unit)}` : this.time.text(x);
+    return axis ? `${axis.label} = ${placeText(axis, x)}` : this.time.text(x);
   }
 
   private fit(width: number = this.canvas.clientWidth): void {
@@ -120,7 +130,7 @@ export class Chart {
 
   private onKey(event: KeyboardEvent): void {
     const { plot, time } = this;
-    if (!plot || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!plot || this.spec?.bars || event.ctrlKey || event.metaKey || event.altKey) return;
     const here = typeof plot.cursor.idx === "number" ? plot.data[0][plot.cursor.idx] : undefined;
     const stride = event.shiftKey ? 10 : 1;
     if (event.key === "ArrowLeft") this.moveCursor(plot, -stride);

@@ -16,8 +16,16 @@ const LANE_KEYS: readonly LegendKey[] = [
   { symbol: "✕", colour: "bad", label: "Differs" },
 ];
 
-/** The series in their order, and then the marks. */
-export function legendKeysOf({ series, marks = [], lanes }: ChartSpec): LegendKey[] {
+const GRID_KEYS: readonly LegendKey[] = [
+  { shape: "area", colour: "good", label: "All passed" },
+  { shape: "area", colour: 1, label: "Some" },
+  { shape: "area", colour: "bad", label: "None" },
+];
+const EARLY_KEY: LegendKey = { symbol: "*", colour: "ink", label: "Stopped early" };
+
+/** The series in their order, and then the marks. A grid names its series itself. */
+export function legendKeysOf({ series, marks = [], lanes, isGrid }: ChartSpec): LegendKey[] {
+  if (isGrid) return [...GRID_KEYS, ...(series.some(({ early }) => early?.length) ? [EARLY_KEY] : [])];
   const kinds = new Set(marks.map(([, kind]) => DISRUPTION_KINDS[kind]));
   const markKeys = [...kinds].map(
     ({ symbol, noun }): LegendKey => ({ symbol, colour: "bad", label: noun[0].toUpperCase() + noun.slice(1) }),
@@ -34,7 +42,7 @@ export class Legend {
     private readonly spec: ChartSpec,
     private readonly columns: readonly PlotValues[],
   ) {
-    this.values = spec.series.map(() => element("b"));
+    this.values = spec.isGrid ? [] : spec.series.map(() => element("b"));
     const keys = legendKeysOf(spec).map(({ label, shape, colour, dash, symbol }, index) => {
       const look = { class: shape ? `swatch ${shape} ${dash ?? ""}` : "", style: `color:var(${variableOf(colour)})` };
       return element("li", {}, element("span", look, symbol), label, this.values[index]);

@@ -2,73 +2,13 @@
 import type uPlot from "uplot";
 import { DISRUPTION_KINDS } from "../../account/disruption-kinds.js";
 import type { ChartSeries, ChartSpec, Lane, Mark } from "../page-data.js";
+import { Pen } from "./pen.js";
+import { drawBars, drawGrid } from "./rows.js";
 import { paintOf } from "./scales.js";
 
 const MOST_RULED_MARKS = 20;
 /** Closer marks of one kind are drawn as one, until the reader zooms in. */
 const MARK_WIDTH_PX = 9;
-
-/** Draws in CSS pixels from the plot's top left corner. */
-class Pen {
-  readonly context: CanvasRenderingContext2D;
-  readonly width: number;
-  readonly height: number;
-
-  constructor(private readonly plot: uPlot) {
-    const { ctx, bbox } = plot;
-    const ratio = ctx.canvas.width / plot.width;
-    this.context = ctx;
-    this.width = bbox.width / ratio;
-    this.height = bbox.height / ratio;
-    ctx.translate(bbox.left, bbox.top);
-    ctx.scale(ratio, ratio);
-    ctx.font = `12px ${getComputedStyle(document.body).fontFamily}`;
-    ctx.textBaseline = "middle";
-  }
-
-  x(value: number): number {
-    return this.plot.valToPos(value, "x");
-  }
-
-  y(value: number): number {
-    return this.plot.valToPos(value, "y");
-  }
-
-  sees(x: number): boolean {
-    return x >= -0.5 && x <= this.width + 0.5;
-  }
-
-  line(
-    from: readonly [number, number],
-    to: readonly [number, number],
-    paint: string,
-    width: number = 1,
-    dash: number[] = [],
-  ): void {
-    Object.assign(this.context, { strokeStyle: paint, lineWidth: width });
-    this.context.setLineDash(dash);
-    this.context.beginPath();
-    this.context.moveTo(...from);
-    this.context.lineTo(...to);
-    this.context.stroke();
-  }
-
-  write(text: string, x: number, y: number, paint: string, textAlign: CanvasTextAlign = "center"): void {
-    Object.assign(this.context, { fillStyle: paint, textAlign });
-    this.context.fillText(text, x, y);
-  }
-
-  dot(x: number, y: number, paint: string): void {
-    this.context.fillStyle = paint;
-    this.context.beginPath();
-    this.context.arc(x, y, 4.5, 0, 2 * Math.PI);
-    this.context.fill();
-  }
-
-  widthOf(text: string): number {
-    return this.context.measureText(text).width;
-  }
-}
 
 /** A name goes on whichever side of its mark has room, and is dropped if neither has. */
 function drawMarks(pen: Pen, marks: readonly Mark[]): void {
@@ -107,10 +47,10 @@ function drawIntervals(pen: Pen, { x, low, high, colour }: ChartSeries): void {
   }
 }
 
-function drawAnswer(pen: Pen, { x, label }: NonNullable<ChartSpec["answer"]>): void {
+function drawAnswer(pen: Pen, { x, label }: NonNullable<ChartSpec["answer"]>, bottom: number): void {
   const at = pen.x(x);
   const half = pen.widthOf(label) / 2;
-  pen.line([at, -3], [at, pen.height], paintOf("good"), 2);
+  pen.line([at, -3], [at, bottom], paintOf("good"), 2);
   pen.context.font = `bold ${pen.context.font}`;
   pen.write(label, Math.min(at, pen.width - half), -12, paintOf("good"));
 }
@@ -124,7 +64,7 @@ function drawLanes(pen: Pen, lanes: readonly Lane[]): void {
     const upper = (index + 1) * pitch - 25;
     const lower = (index + 1) * pitch - 10;
     pen.line([0, top], [pen.width, top], paintOf("line"));
-    pen.write(label, 4, top + 11, ink, "left");
+    pen.write(pen.fitted(label, pen.width), 4, top + 11, ink, "left");
     for (const { real, simulated, isDifference } of pairs) {
       const [realX, simulatedX] = [real, simulated].map((seconds) =>
         seconds === undefined ? Number.NaN : pen.x(seconds),
@@ -140,12 +80,15 @@ function drawLanes(pen: Pen, lanes: readonly Lane[]): void {
   }
 }
 
-export function drawOverlays(plot: uPlot, { series, marks, answer, lanes }: ChartSpec): void {
+export function drawOverlays(plot: uPlot, spec: ChartSpec): void {
+  const { series, marks, answer, lanes, bars, isGrid } = spec;
   plot.ctx.save();
   const pen = new Pen(plot);
-  for (const each of series) if (each.low) drawIntervals(pen, each);
+  if (bars) drawBars(pen, spec);
+  else if (isGrid) drawGrid(pen, spec, plot.data[0] as number[]);
+  else for (const each of series) if (each.low) drawIntervals(pen, each);
   if (marks) drawMarks(pen, marks);
-  if (answer) drawAnswer(pen, answer);
+  if (answer) drawAnswer(pen, answer, isGrid ? 3 : pen.height);
   if (lanes) drawLanes(pen, lanes);
   plot.ctx.restore();
 }

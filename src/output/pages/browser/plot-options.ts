@@ -1,12 +1,13 @@
 import uPlot from "uplot";
 import { unpacked } from "../packing.js";
 import type { ChartSeries, ChartSpec } from "../page-data.js";
-import { inUnit, paintOf, stepsFor } from "./scales.js";
+import { inUnit, paintOf, placeText, stepsFor } from "./scales.js";
 import type { TimeAxis } from "./time-axis.js";
 
 export const DASHES = { dashed: [7, 5], dotted: [2, 3] };
 const TICK_SPACING_PX = 85;
-const MOST_LISTED_TICKS = 12;
+const TICK_STRIDES = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
+const LETTER_PX = 7;
 
 export type PlotValues = readonly (number | null | undefined)[];
 
@@ -33,8 +34,12 @@ export function layered(
   return { order: all.map(({ series }) => series), data };
 }
 
-export function seriesOptions({ label, shape, colour, dash, x }: ChartSeries, { unit }: ChartSpec): uPlot.Series {
+export function seriesOptions(
+  { label, shape, colour, dash, x }: ChartSeries,
+  { unit, bars, isGrid }: ChartSpec,
+): uPlot.Series {
   const paint = (): string => paintOf(colour);
+  if (bars || isGrid) return { label, paths: () => null, points: { show: false } };
   if (shape === "area")
     return {
       label,
@@ -66,13 +71,17 @@ function axisLook(): uPlot.Axis {
   return { stroke: () => paintOf("soft"), font, labelFont: font, grid: line, ticks: { ...line, size: 4 } };
 }
 
-function paramAxis({ label, unit }: NonNullable<ChartSpec["axis"]>, tried: readonly number[]): uPlot.Axis {
-  const isWhole = tried.every(Number.isInteger) && unit === "number";
+/** A param's ticks are values that were tried, so that each reads as it was written. */
+function paramAxis(axis: NonNullable<ChartSpec["axis"]>, tried: readonly number[]): uPlot.Axis {
+  const { label, unit, texts } = axis;
+  const tickPx = 16 + LETTER_PX * Math.max(...tried.map((value) => placeText(axis, value).length));
   const apart = (plot: uPlot): number[] => {
-    const gap = (isWhole ? 30 : 56) * ((tried[tried.length - 1] - tried[0]) / plot.width);
+    const width = plot.bbox.width / uPlot.pxRatio;
+    const gap = (tickPx * ((plot.scales.x.max ?? 0) - (plot.scales.x.min ?? 0))) / width;
+    const stride = TICK_STRIDES.find((each) => (tried.length / each) * tickPx <= width) ?? tried.length;
     let last = -Infinity;
-    return tried.filter((value) => {
-      const isClear = value - last >= gap;
+    return tried.filter((value, at) => {
+      const isClear = at % stride === 0 && value - last >= gap;
       if (isClear) last = value;
       return isClear;
     });
@@ -83,13 +92,14 @@ function paramAxis({ label, unit }: NonNullable<ChartSpec["axis"]>, tried: reado
     labelSize: 18,
     size: 28,
     space: 60,
-    incrs: stepsFor(isWhole ? "count" : unit),
-    ...(tried.length <= MOST_LISTED_TICKS && { splits: apart }),
-    values: (_, ticks) => ticks.map((tick) => inUnit(tick, unit)),
+    ...(texts ? { splits: apart } : { incrs: stepsFor(unit) }),
+    values: (_, ticks) => ticks.map((tick) => placeText(axis, tick)),
   };
 }
 
 export function axesOf(spec: ChartSpec, x: readonly number[], time: TimeAxis): uPlot.Axis[] {
+  if (spec.bars) return [{ show: false }, { show: false }];
+  if (spec.isGrid && spec.axis) return [{ ...paramAxis(spec.axis, x), grid: { show: false } }, { show: false }];
   const across: uPlot.Axis = spec.axis
     ? paramAxis(spec.axis, x)
     : {
@@ -109,8 +119,10 @@ export function axesOf(spec: ChartSpec, x: readonly number[], time: TimeAxis): u
   return [across, up];
 }
 
-export function scalesOf({ axis, unit }: ChartSpec, x: readonly number[], time: TimeAxis): uPlot.Scales {
-  const margin = (x[x.length - 1] - x[0]) * 0.05 || Math.abs(x[0]) * 0.1 || 1;
+export function scalesOf({ axis, unit, isGrid }: ChartSpec, x: readonly number[], time: TimeAxis): uPlot.Scales {
+  // A grid's outer cells reach half a step beyond their values.
+  const share = isGrid ? Math.max(0.02, 0.5 / (x.length - 1)) : 0.05;
+  const margin = (x[x.length - 1] - x[0]) * share || Math.abs(x[0]) * 0.1 || 1;
   return {
     x: { time: false, range: () => (axis ? [x[0] - margin, x[x.length - 1] + margin] : [time.from, time.to]) },
     y: { range: (_, __, most) => [0, Math.max(most || 1, unit === "share" ? 1 : 0) * 1.04] },

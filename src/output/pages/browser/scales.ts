@@ -1,6 +1,6 @@
 import { formatDuration } from "../../../units/duration.js";
 import { figure, memory, money, percent } from "../../../units/wording.js";
-import type { Colour, Unit } from "../page-data.js";
+import type { ChartSpec, Colour, Unit } from "../page-data.js";
 
 export function inUnit(value: number, unit: Unit): string {
   switch (unit) {
@@ -12,11 +12,18 @@ export function inUnit(value: number, unit: Unit): string {
       return formatDuration(value * 1000);
     case "share":
       return percent(value);
+    case "millicores":
+      return `${figure(value)}m`;
     case "money":
       return money(value, "");
     default:
       return figure(value, Math.abs(value) < 100 ? 3 : 1);
   }
+}
+
+/** A place on a param's axis. */
+export function placeText({ texts, unit }: NonNullable<ChartSpec["axis"]>, value: number): string {
+  return texts?.[value] ?? inUnit(value, unit);
 }
 
 /** Steps between ticks that read as round in this unit. */
