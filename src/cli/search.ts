@@ -2,6 +2,8 @@
 
 import { join } from "node:path";
 import type { Command } from "commander";
+import { Report } from "../diagnostics/report.js";
+import { loadEvictionOrder } from "../host/eviction-order.js";
 import type { Journal } from "../host/journal.js";
 import { withProgress } from "../host/progress.js";
 import type { ResultFolder } from "../host/result-folder.js";
@@ -10,10 +12,11 @@ import { parseSettings } from "../input/language/parse.js";
 import type { OptionsAccount } from "../output/account/options.js";
 import { PAGE_FILE } from "../output/pages/page-file.js";
 import type { SearchAccount } from "../output/searches/search-account.js";
+import type { SearchStory } from "../output/searches/search-story.js";
 import { studyProvenance } from "../output/study-wording.js";
 import { searchLines } from "../output/terminal/search-lines.js";
 import { coloursFor, harmless } from "../output/terminal/text.js";
-import { Runner } from "../studies/runner/runner.js";
+import { planOfTrial, Runner } from "../studies/runner/runner.js";
 import { print, printJson } from "./console.js";
 import { wholeNumber } from "./options.js";
 import { typedCommand } from "./origin.js";
@@ -57,8 +60,28 @@ export function withRunner<T>(
   );
 }
 
+interface SearchResult {
+  readonly account: SearchAccount;
+  readonly story: SearchStory;
+  readonly options?: OptionsAccount;
+}
+
+async function pageOf(study: Study, { account, story }: SearchResult, folder: ResultFolder): Promise<string> {
+  const { design } = study;
+  const { searchPage } = await import("../output/pages/search-page.js");
+  const setup = { ...study, settings: parseSettings(design.invocation.set) };
+  return searchPage({
+    account,
+    story,
+    provenance: studyProvenance(design, typedCommand()),
+    dataFiles: folder.dataFilesIn(),
+    planOf: (trial) => new Report().attempt(() => planOfTrial(design, setup, trial)),
+    evictionOrder: await loadEvictionOrder(design.invocation.evictionOrder),
+  });
+}
+
 /** The search runs inside, so that a file in the way costs no run. */
-export function writeSearch<T extends { readonly account: SearchAccount; readonly options?: OptionsAccount }>(
+export function writeSearch<T extends SearchResult>(
   study: LoadedStudy,
   out: string,
   options: StudyOptions,
@@ -71,8 +94,7 @@ export function writeSearch<T extends { readonly account: SearchAccount; readonl
     const found = await search(folder, journal);
     if (workbook && found.options) await workbook.write(found.options, typedCommand());
     else folder.retire(WORKBOOK_FILE);
-    const pages = report ? await import("../output/pages/search-page.js") : undefined;
-    folder.writePage(pages?.searchPage(found.account, studyProvenance(study.design, typedCommand())));
+    folder.writePage(report ? await pageOf(study, found, folder) : undefined);
     return found;
   });
 }

@@ -5,7 +5,7 @@ import { withFilesAt } from "../../host/git-files.js";
 import { HashingFiles } from "../../host/hashing-files.js";
 import type { Files } from "../../input/files.js";
 import { link } from "../../input/link.js";
-import { diffAccount, diffDocument } from "../../output/searches/diff-account.js";
+import { diffAccount, diffDocument, diffStory } from "../../output/searches/diff-account.js";
 import { searchMarkdown } from "../../output/searches/markdown.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { DIFF_DEFAULTS, findDifferences } from "../../studies/diff/diff.js";
@@ -58,7 +58,11 @@ async function diff(files: string[], options: DiffOptions): Promise<void> {
   const fileHashes = new Map([...study.fileHashes, ...baseHashes]);
   const result = await writeSearch({ ...study, design, fileHashes }, out, options, async (_, journal) => {
     const found = await withRunner(study, options, journal, (runner) => findDifferences(runner, question));
-    return { account: diffAccount(study.design, found), document: diffDocument(study.design, found) };
+    return {
+      account: diffAccount(design, found),
+      story: diffStory(design, found),
+      document: diffDocument(design, found),
+    };
   });
   if (options.markdown) print(searchMarkdown(result.account));
   else printSearch(result, out, options);

@@ -3,7 +3,7 @@ import { fail } from "../../diagnostics/diagnostic.js";
 import { checkLimit } from "../../diagnostics/limits.js";
 import { withProgress } from "../../host/progress.js";
 import { StudyFiles } from "../../host/study-results.js";
-import { machinesAccount, machinesDocument } from "../../output/searches/machines-account.js";
+import { machinesAccount, machinesDocument, machinesStory } from "../../output/searches/machines-account.js";
 import { machineOptions } from "../../output/searches/search-options.js";
 import { sizeAccount, sizeJson } from "../../output/terminal/size-account.js";
 import { coloursFor } from "../../output/terminal/text.js";
@@ -82,7 +82,12 @@ async function rankMachines(
     );
     const { design } = study;
     const account = machinesAccount(design, ranking);
-    return { account, document: machinesDocument(design, ranking), options: machineOptions(design, account, ranking) };
+    return {
+      account,
+      story: machinesStory(design, ranking),
+      document: machinesDocument(design, ranking),
+      options: machineOptions(design, account, ranking),
+    };
   });
   printSearch(result, out, options);
   setVerdict(result.document.machines[0].value !== null);

@@ -2,8 +2,10 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { fail } from "../../diagnostics/diagnostic.js";
 import { editManifests, manifestsOf, TUNED_FILES, writeTunedFiles } from "../../host/tuned-files.js";
+import type { Section } from "../../output/searches/search-account.js";
 import { tuneOptions } from "../../output/searches/search-options.js";
 import { scenarioOnlySentence, tuneAccount, tuneDocument } from "../../output/searches/tune-account.js";
+import { tuneStory } from "../../output/searches/tune-story.js";
 import { shellLine } from "../../output/terminal/shell.js";
 import { harmless } from "../../output/terminal/text.js";
 import { checkAnswerable } from "../../studies/sweep/describe.js";
@@ -31,13 +33,21 @@ Examples:
   podfall tune shop.pf --out tuned
   podfall tune shop.pf --keep postgres --keep "*:memory" --margin 20% --write`;
 
-function fileSentences(out: string, names: readonly string[]): string[] {
+function fileItems(out: string, names: readonly string[], own: readonly string[]): Section["items"] {
   const build = shellLine(["kustomize", "build", "--load-restrictor", "LoadRestrictionsNone", out]);
   return [
-    ...(names.includes(TUNED_FILES.changes) ? [`Append ${join(out, TUNED_FILES.changes)} to the scenario.`] : []),
-    ...(names.includes(TUNED_FILES.patch)
-      ? [`For the manifests, add ${join(out, TUNED_FILES.patch)} to your kustomization, or run: ${build}`]
+    ...(names.includes(TUNED_FILES.changes)
+      ? [{ text: `Append ${join(out, TUNED_FILES.changes)} to the scenario.` }]
       : []),
+    ...(names.includes(TUNED_FILES.patch)
+      ? [
+          {
+            text: `For the manifests, add ${join(out, TUNED_FILES.patch)} to your kustomization, or run:`,
+            code: [build],
+          },
+        ]
+      : []),
+    ...scenarioOnlySentence(own).map((text) => ({ text })),
   ];
 }
 
@@ -62,9 +72,15 @@ async function tune(files: string[], options: TuneOptions): Promise<void> {
     const manifests = answer ? manifestsOf(scenario, tunables, answer.proposal) : [];
     const written = writeTunedFiles(folder, document.changes ?? undefined, manifests);
     const own = answer && manifests.length > 0 ? setByScenario(scenario, tunables, answer.proposal) : [];
-    const sentences = document.changes?.length ? [...fileSentences(out, written), ...scenarioOnlySentence(own)] : [];
-    const account = tuneAccount(design, tuning, document, sentences);
-    return { account, document, manifests, options: tuneOptions(design, account, tuning, document.changes ?? []) };
+    const account = tuneAccount(design, tuning, document, document.changes?.length ? fileItems(out, written, own) : []);
+    const story = tuneStory(design, document);
+    return {
+      account,
+      document,
+      story,
+      manifests,
+      options: tuneOptions(design, account, tuning, document.changes ?? []),
+    };
   });
   const edited = options.write ? await editManifests(result.manifests) : [];
   printSearch(result, out, options);

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { suggest } from "../../diagnostics/suggest.js";
 import { weakestOptions } from "../../output/searches/search-options.js";
-import { weakestAccount, weakestDocument } from "../../output/searches/weakest-account.js";
+import { weakestAccount, weakestDocument, weakestStory } from "../../output/searches/weakest-account.js";
 import { FAILURE_KINDS, type FailureKind } from "../../studies/weakest/failures.js";
 import { findWeakest, WEAKEST_DEFAULTS } from "../../studies/weakest/weakest.js";
 import { formatDuration } from "../../units/duration.js";
@@ -52,7 +52,12 @@ async function weakest(files: string[], options: WeakestOptions): Promise<void> 
     const found = await withRunner(study, options, journal, (runner) => findWeakest(runner, question));
     const { design } = study;
     const account = weakestAccount(design, found);
-    return { account, document: weakestDocument(design, found), options: weakestOptions(design, account, found) };
+    return {
+      account,
+      story: weakestStory(found),
+      document: weakestDocument(design, found),
+      options: weakestOptions(design, account, found),
+    };
   });
   printSearch(result, out, options);
   setVerdict(result.document.failures.length > 0);

@@ -5,8 +5,10 @@ import type { Design } from "../../studies/sweep/design.js";
 import { groupedBy } from "../../units/lists.js";
 import { counted, figure, listed, money, percent } from "../../units/wording.js";
 import { unsimulatedSentences } from "../account/verdict.js";
+import type { Unit } from "../pages/page-data.js";
 import { runCommand } from "../terminal/shell.js";
 import { caveatsOf, type SearchAccount } from "./search-account.js";
+import { barCards, type SearchStory, type StoryReplay } from "./search-story.js";
 
 export interface FigureEntry {
   readonly case: string | null;
@@ -175,4 +177,53 @@ export function diffAccount(design: Design, found: Differences): SearchAccount {
       },
     ],
   };
+}
+
+const CHART_TITLES: Record<FigureKind, readonly [heading: string, title: string, unit: Unit]> = {
+  "pass rate": ["Pass rate", "Runs that passed", "share"],
+  availability: ["Availability", "Share that was not available", "share"],
+  deaths: ["Deaths", "Mean deaths in a run", "number"],
+  cost: ["Cost", "Mean cost of a run", "money"],
+};
+
+/** The figures that moved, and the run in which the first of those that are worse worsened most. */
+export function diffStory(design: Design, { comparisons }: Differences): SearchStory {
+  const moved = shownOf(comparisons)
+    .filter(({ change }) => change !== "same")
+    .sort((a, b) => Number(isWorse(b)) - Number(isWorse(a)));
+  const bars = [...groupedBy(moved, ({ kind }) => kind).values()].flatMap((some) => {
+    const [{ kind }] = some;
+    const [heading, title, unit] = CHART_TITLES[kind];
+    // Bars of 99% and 99.9% would look alike, so the loss is drawn.
+    const barOf = (value: number): { value: number; text: string } =>
+      kind === "availability"
+        ? { value: 1 - value, text: `leaves ${valueText(design, kind, value)}` }
+        : { value, text: valueText(design, kind, value) };
+    return barCards(
+      { heading, title, unit },
+      some,
+      (each) => `${[whereOf(each), each.subject].filter(Boolean).join(", ") || heading}: ${each.change}`,
+      [
+        { label: "Base", colour: 0, barOf: ({ base }) => barOf(base) },
+        { label: "New", colour: 1, barOf: ({ now }) => barOf(now) },
+      ],
+    );
+  });
+  const worst = comparisons.find(isWorse);
+  if (worst === undefined) return { bars };
+  const [fallen] = comparisons
+    .filter((each) => each.setting === worst.setting && each.kind === "availability" && isWorse(each))
+    .sort((a, b) => a.now - a.base - (b.now - b.base));
+  const trial = { ...worst.setting, seed: worst.seed };
+  const replay: StoryReplay = {
+    heading: `The run that worsened most${worst.setting.premise ? `, ${worst.setting.premise}` : ""}`,
+    isFirst: false,
+    runs: [
+      { label: "Base", trial: { ...trial, isOfBase: true } },
+      { label: "New", trial },
+    ],
+    topics: worst.kind === "cost" ? ["nodes", "ready"] : ["served", "ready", "memory"],
+    served: fallen?.subject,
+  };
+  return { bars, replay };
 }

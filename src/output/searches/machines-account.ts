@@ -6,6 +6,7 @@ import { counted, figure, money } from "../../units/wording.js";
 import { bindingConstraint, decisiveOf, sizingAccount } from "../study-wording.js";
 import { runCommand } from "../terminal/shell.js";
 import { itemsOf, type SearchAccount } from "./search-account.js";
+import { barCards, type SearchStory } from "./search-story.js";
 
 export interface MachineEntry {
   readonly machine: string;
@@ -103,4 +104,14 @@ export function machinesAccount(
       { heading: "Assumed", items: itemsOf(assumptions) },
     ],
   };
+}
+
+export function machinesStory({ varied, currency }: Design, { machines }: MachineRanking): SearchStory {
+  const bars = barCards(
+    { heading: "Cost", title: "Median cost of a run, at each machine's answer", unit: "money" },
+    machines.filter(({ sizing }) => sizing.answer),
+    ({ machine, sizing }) => `${machine}, ${varied[0].name} = ${sizing.answer?.text}`,
+    [{ label: "Cost", colour: 0, barOf: ({ cost }) => ({ value: cost, text: money(cost, currency) }) }],
+  );
+  return { bars };
 }

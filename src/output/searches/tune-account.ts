@@ -17,7 +17,7 @@ import type { Resource } from "../../studies/tune/usage.js";
 import { counted, figure, memory, money, percent, qualified } from "../../units/wording.js";
 import { unsimulatedSentences } from "../account/verdict.js";
 import { runCommand } from "../terminal/shell.js";
-import { caveatsOf, itemsOf, type SearchAccount } from "./search-account.js";
+import { caveatsOf, itemsOf, type SearchAccount, type Section } from "./search-account.js";
 
 export interface TunedChange {
   readonly today: number;
@@ -211,7 +211,7 @@ function answerRemarks(design: Design, { question, tunables, today, todaysRefusa
 function verdictOf(
   design: Design,
   tuning: Tuning,
-  { changes, reproduce }: TuneDocument,
+  { changes }: TuneDocument,
 ): Pick<SearchAccount, "tone" | "headline" | "remarks"> {
   const { answer, refusal, todaysRefusal, unsimulated, today } = tuning;
   if (unsimulated.length > 0)
@@ -225,7 +225,6 @@ function verdictOf(
       todaysRefusal && `Today: ${refusalText(todaysRefusal)}`,
       refusal && `The last that was tried: ${refusalText(refusal)}`,
       "tune changes requests, limits, autoscalers and the number of nodes, and no fixed count of replicas. podfall weakest may find what is missing.",
-      reproduce && `To see it: ${reproduce}`,
     ];
     return {
       tone: "bad",
@@ -240,45 +239,47 @@ function verdictOf(
   return { tone: "good", headline, remarks: answerRemarks(design, tuning, answer) };
 }
 
-function containerRow({
-  workload,
-  container,
-  resource,
-  p95,
-  peak,
-  request,
-  limit,
-  stoppedBy,
-}: ContainerEntry): string[] {
-  const exact = (value: number): string =>
-    value === 0 ? "none" : amountText(resource, resource === "cpu" ? Math.round(value * 1000) : value);
-  const rounded = (value: number): string => (resource === "cpu" ? `${figure(value * 1000)}m` : memory(value));
-  const name = workload.split("/").at(-1) === container ? workload : `${workload}, ${container}`;
+export function settingText(resource: Resource, value: number): string {
+  return value === 0 ? "none" : amountText(resource, resource === "cpu" ? Math.round(value * 1000) : value);
+}
+
+export function useText(resource: Resource, value: number): string {
+  return resource === "cpu" ? `${figure(value * 1000)}m` : memory(value);
+}
+
+export function containerName({ workload, container }: ContainerEntry): string {
+  return workload === container || workload.endsWith(`/${container}`) ? workload : `${workload}, ${container}`;
+}
+
+function containerRow(entry: ContainerEntry): string[] {
+  const { resource, p95, peak, request, limit, stoppedBy } = entry;
+  const exact = (value: number): string => settingText(resource, value);
   const limits =
     limit.today === limit.proposed ? exact(limit.today) : `${exact(limit.today)} → ${exact(limit.proposed)}`;
   return [
-    name,
+    containerName(entry),
     resource,
     exact(request.today),
-    rounded(p95),
-    rounded(peak),
+    useText(resource, p95),
+    useText(resource, peak),
     exact(request.proposed),
     limits,
     stoppedBy,
   ];
 }
 
-/** `files` are sentences on what was written. */
+/** `files` say what was written. */
 export function tuneAccount(
   design: Design,
   tuning: Tuning,
   document: TuneDocument,
-  files: readonly string[],
+  files: Section["items"],
 ): SearchAccount {
   const scalingRows = document.scaling.map(({ object, setting, today, proposed, stoppedBy }) => {
     const unit = setting === "cpuTarget" ? "%" : "";
     return [object, setting, `${today}${unit}`, `${proposed}${unit}`, stoppedBy];
   });
+  const failing = document.changes === null && document.reproduce;
   const stop = "what stops it going lower";
   return {
     title: design.title,
@@ -294,7 +295,8 @@ export function tuneAccount(
         ],
       },
       { heading: "Nodes and replicas", table: [["", "", "today", "proposed", stop], ...scalingRows] },
-      { heading: "To apply them", items: itemsOf(files) },
+      { heading: "To apply them", items: files },
+      { heading: "Today's failure", items: failing ? [{ text: "To see it:", code: [failing] }] : [] },
       { heading: "Assumed", items: itemsOf(design.assumptions) },
     ],
   };

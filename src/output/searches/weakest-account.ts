@@ -12,6 +12,7 @@ import { counted, figure, money, percent, qualified, sentence } from "../../unit
 import { unsimulatedSentences } from "../account/verdict.js";
 import { runCommand } from "../terminal/shell.js";
 import { caveatsOf, itemsOf, type SearchAccount, type Section } from "./search-account.js";
+import { barCards, type SearchStory, type StoryReplay } from "./search-story.js";
 
 export interface FailureEntry {
   readonly title: string;
@@ -206,4 +207,45 @@ export function weakestAccount(design: Design, found: Weaknesses): SearchAccount
       { heading: "Assumed", items: itemsOf(design.assumptions) },
     ],
   };
+}
+
+function replayOf({ weaknesses: [worst], question }: Weaknesses): StoryReplay | undefined {
+  if (worst === undefined || worst.finding.harm === 0) return undefined;
+  const { finding, remedy } = worst;
+  const runOf = (name: string, each: MeasuredFailure): StoryReplay["runs"][number] => ({
+    label: `${name}: ${titleOf(each.failure.targets)} at ${whenOf(each)}`,
+    trial: { ...each.baseline.trial, statements: [...(each.baseline.trial.statements ?? []), ...each.actions] },
+  });
+  const { plan, workload } = finding.baseline;
+  const asked = plan.workloads.find((spec) => workloadKey(spec) === workload);
+  const culprit = plan.workloads[finding.service.culprit ?? -1] ?? asked;
+  const { timeMs } = finding.failure.moment;
+  return {
+    heading: "The worst failure, over time",
+    isFirst: true,
+    runs: [runOf("Today", finding), ...(remedy ? [runOf("With the remedy", remedy.worst)] : [])],
+    topics: ["served", "ready", "nodes"],
+    served: asked && qualified(asked.namespace, asked.name),
+    ready: qualified(culprit.namespace, culprit.name),
+    span: {
+      label: "Zoom to the failure",
+      fromMs: Math.max(0, timeMs - question.lastingMs / 4),
+      toMs: timeMs + question.lastingMs * 1.5,
+    },
+  };
+}
+
+export function weakestStory(found: Weaknesses): SearchStory {
+  const barOf = (each?: MeasuredFailure): { value: number; text: string } | undefined =>
+    each && { value: each.harm, text: `leaves ${percent(each.service.availability, 3)}` };
+  const bars = barCards(
+    { heading: "Harm", title: `Availability that each failure takes from ${found.workload}`, unit: "share" },
+    found.weaknesses.filter(({ finding }) => finding.harm > 0),
+    ({ finding }) => `${titleOf(finding.failure.targets)} at ${whenOf(finding)}`,
+    [
+      { label: "Today", colour: 0, barOf: ({ finding }) => barOf(finding) },
+      { label: "With its remedy, at worst", colour: 1, barOf: ({ remedy }) => barOf(remedy?.worst) },
+    ],
+  );
+  return { bars, replay: replayOf(found) };
 }

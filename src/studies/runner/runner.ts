@@ -28,6 +28,17 @@ export function checkBudget(runs: number, budget: number = Infinity): void {
   fail("usage", message, undefined, "Raise --budget, or give fewer --seeds or one --case.");
 }
 
+type TrialSetup = Pick<RunSetup, "scenario" | "base" | "settings">;
+
+function bindingsOf({ invocation }: Design, { caseName, seed, statements = [] }: Trial): Bindings {
+  const edits = statements.length > 0 ? parseEdits(statements) : undefined;
+  return { case: caseName ?? undefined, seed, durationMs: invocation.durationMs, edits };
+}
+
+export function planOfTrial(design: Design, { scenario, base = scenario, settings }: TrialSetup, trial: Trial): Plan {
+  return bind(trial.isOfBase ? base : scenario, { ...bindingsOf(design, trial), params: settings });
+}
+
 function* withEdits<Request extends RunRequest>(requests: Iterable<Request>, edits: Edits): Generator<Request> {
   for (const request of requests) yield { ...request, bindings: { ...request.bindings, edits } };
 }
@@ -49,7 +60,7 @@ export class Runner {
 
   constructor(
     readonly design: Design,
-    private readonly setup: Pick<RunSetup, "scenario" | "base" | "settings">,
+    private readonly setup: TrialSetup,
     private readonly runMany: RunMany,
     readonly budget: number,
     private readonly onProgress: OnProgress = () => undefined,
@@ -82,8 +93,7 @@ export class Runner {
   }
 
   planOf(trial: Trial, params: Bindings["params"] = {}): Plan {
-    const { scenario, base = scenario, settings } = this.setup;
-    return bind(trial.isOfBase ? base : scenario, { ...this.bindingsOf(trial), params: { ...settings, ...params } });
+    return planOfTrial(this.design, { ...this.setup, settings: { ...this.setup.settings, ...params } }, trial);
   }
 
   /**
@@ -115,7 +125,12 @@ export class Runner {
   ): Promise<MeasuredOutcome<Name>[]> {
     const requests = trials.slice(0, this.runsLeft).map((trial, index): RunRequest => {
       const { isOfBase, usageFactor } = trial;
-      return { bindings: this.bindingsOf(trial), measure: measureOf(trial, index) as Measure, isOfBase, usageFactor };
+      return {
+        bindings: bindingsOf(this.design, trial),
+        measure: measureOf(trial, index) as Measure,
+        isOfBase,
+        usageFactor,
+      };
     });
     const outcomes: MeasuredOutcome<Name>[] = [];
     for await (const { outcome } of this.runMany(requests)) {
@@ -125,10 +140,5 @@ export class Runner {
       if (isLast?.(own, outcomes.length - 1)) break;
     }
     return outcomes;
-  }
-
-  private bindingsOf({ caseName, seed, statements = [] }: Trial): Bindings {
-    const edits = statements.length > 0 ? parseEdits(statements) : undefined;
-    return { case: caseName ?? undefined, seed, durationMs: this.design.invocation.durationMs, edits };
   }
 }
