@@ -3,7 +3,11 @@ import { expect, test } from "vitest";
 import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
 import { PART_WORDS, ScenarioParser } from "../src/input/language/parser.js";
+import { link } from "../src/input/link.js";
+import { bind } from "../src/scenario/bind/bind.js";
 import { PROPERTIES } from "../src/scenario/properties/tables.js";
+import { controller } from "./support/manifests.js";
+import { memoryFiles } from "./support/run.js";
 
 const read = (path) => readFileSync(`grammar/${path}`, "utf8");
 
@@ -24,11 +28,39 @@ test("the EBNF defines every rule and token that it uses", () => {
   expect(text.match(/\w+/g).filter((word) => !defined.has(word))).toEqual([]);
 });
 
-test("the railroad page fetches nothing, and its links stay on the page", () => {
+test("the railroad page fetches nothing, and links only to itself and to headings of the manual", () => {
   const page = read("railroad.html");
   const targets = [...page.matchAll(/(?:href|src)="([^"]*)"/g)].map(([, target]) => target);
-  expect(targets).toContain("#NAME");
-  expect(targets.filter((target) => !page.includes(`<section id="${target.slice(1)}">`))).toEqual([]);
+  const exists = (target) => {
+    const [path, id] = target.split("#");
+    if (path === "") return page.includes(`<section id="${id}">`);
+    return new RegExp(`^#+ ${id?.replaceAll("-", " ") ?? ".*"}$`, "im").test(read(path));
+  };
+  expect(targets).toEqual(expect.arrayContaining(["#NAME", "../docs/language.md"]));
+  expect(targets.filter((target) => !exists(target))).toEqual([]);
+  expect(page).toMatch(/id="NUMBER">.*Digits.*705Mi/);
+});
+
+test("the railroad page's index leads from each word that opens a statement to an example of it, and all bind", async () => {
+  const page = read("railroad.html");
+  const exampleIn = (id) => new RegExp(`id="${id}">.*?<pre>(.*?)</pre>`, "s").exec(page)[1].replaceAll("&lt;", "<");
+  const index = [.../<nav>.*?<\/nav>/.exec(page)[0].matchAll(/href="#(\w+)">(\w+)</g)];
+  expect(index.map(([, , word]) => word)).toEqual(expect.arrayContaining(["node", "deployment", "param", "for"]));
+  for (const [, id, word] of index) expect(exampleIn(id)).toMatch(new RegExp(`^${word} `, "m"));
+  const ids = [...page.matchAll(/<section id="(\w+)">/g)].flatMap(([, id]) =>
+    index.some((it) => it[1] === id) ? id : [],
+  );
+  const files = memoryFiles({
+    "all.pf": ids
+      .map(exampleIn)
+      .join("\n")
+      .replace(/^(set [^#]*)#.*/m, "case more { $1}"),
+    "k8s/a.json": JSON.stringify(controller("Deployment", "mail")),
+    "usage.csv": "time_s,workload,memory_mib\n0,db,100\n43200,db,200\n",
+    "prices.csv": "name,cpu,memory_gib,price\nsmall,2,4,0.1\n",
+  });
+  const scenario = await link(["all.pf"], files);
+  expect(bind(scenario, { case: "more" }).params.get("workers").value).toBe(5);
 });
 
 test("VS Code's own tokenizer colours a word by its position", async () => {

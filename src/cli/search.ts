@@ -73,7 +73,7 @@ async function pageOf(study: Study, { account, story }: SearchResult, folder: Re
   return searchPage({
     account,
     story,
-    provenance: studyProvenance(design, typedCommand()),
+    provenance: studyProvenance(design, typedCommand(), account.seeds),
     dataFiles: folder.dataFilesIn(),
     planOf: (trial) => new Report().attempt(() => planOfTrial(design, setup, trial)),
     evictionOrder: await loadEvictionOrder(design.invocation.evictionOrder),

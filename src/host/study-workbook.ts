@@ -63,7 +63,7 @@ export class StudyWorkbook {
     const durationsMs = new Set(this.design.lengths?.map(({ durationMs }) => durationMs));
     const facts = {
       account: { ...account, notes },
-      provenance: studyProvenance(this.design, command),
+      provenance: studyProvenance(this.design, command, account.seeds),
       durationMsOf: ({ run }: CostOption): number =>
         durationsMs.size === 1 ? [...durationsMs][0] : this.planOf(run).durationMs,
     };

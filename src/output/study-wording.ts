@@ -37,13 +37,13 @@ export function sweepCommand({ invocation, varied, cases, firstSeed, seeds }: De
   ]);
 }
 
-export function studyProvenance(design: Design, command: string): Provenance {
+export function studyProvenance(design: Design, command: string, seeds: string = seedWords(design)): Provenance {
   const { invocation, varied, files = invocation.files, lengths } = design;
   const ranges = varied.map(({ name, values }) => `${name} in ${values}`);
   return {
     command,
     files,
-    settings: [...ranges, ...settingsOf(invocation), seedWords(design)],
+    settings: [...ranges, ...settingsOf(invocation), seeds],
     length: lengths ? lengthOf(lengths) : "a length that these shards do not record",
   };
 }
@@ -166,6 +166,8 @@ export interface StudyAccount extends Caveats {
   readonly tone: Tone;
   readonly headline: string;
   readonly remarks: readonly string[];
+  /** In words, where they were not the design's. */
+  readonly seeds?: string;
 }
 
 /** The value whose cautions a sizing gives: the answer or, without one, the closest. */

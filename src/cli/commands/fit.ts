@@ -56,7 +56,7 @@ async function run(files: readonly string[], options: FitOptions): Promise<void>
     const { fitPage } = await import("../../output/pages/fit-page.js");
     const settings = [`time zone ${plan.timeZone}`, ...(options.workload ? [`only ${options.workload}`] : [])];
     const provenance = { command: typedCommand(), files: reader.names, settings, length: periodText(fit) };
-    const page = fitPage(fit, "Measured against fitted", plan.timeZone, provenance);
+    const page = fitPage(fit, warnings, plan.timeZone, provenance);
     await writeResults(out, (folder) => folder.writePage(page));
     printNote(`Measured against fitted: ${join(out, PAGE_FILE)}`);
   }

@@ -1,20 +1,32 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { someOf } from "../../diagnostics/phrases.js";
-import type { BackTest } from "../../studies/fit/back-test.js";
 import type { CpuChart, MeasuredAndFitted } from "../../studies/fit/charts.js";
 import type { CpuFit } from "../../studies/fit/cpu.js";
 import { assumptionsOf, cpuFindings, memoryFindings, shareText, significant } from "../../studies/fit/findings.js";
 import type { ClusterFit, Fitted, WorkloadFit } from "../../studies/fit/fit.js";
-import { BACK_TEST_METHOD, periodText, usageOf } from "../../studies/fit/patch-text.js";
+import type { MemoryVerdict } from "../../studies/fit/memory.js";
+import { BACK_TEST_METHOD, patchText, periodText } from "../../studies/fit/patch-text.js";
+import { groupedBy } from "../../units/lists.js";
 import { counted, inMebibytes, qualified } from "../../units/wording.js";
 import type { Provenance } from "../account/provenance.js";
-import { card, folded, type GridColumn, grid, hint, slot, timeline } from "./blocks.js";
-import { framed } from "./frame.js";
+import { card, command, folded, type GridColumn, grid, hint, slot, timeline } from "./blocks.js";
+import { type Banner, framed } from "./frame.js";
 import { asManyAsFit } from "./history/byte-budget.js";
 import { html } from "./markup.js";
 import type { ChartSeries, ChartSpec } from "./page-data.js";
 
 const MOST_BYTES_A_GROUP = 2_000_000;
 const CHARTS_IN_SIGHT = 4;
+const MOST_NAMED = 3;
+
+/** Each follows "CPU" or "Memory". */
+const VERDICT_WORDS: Record<MemoryVerdict, string> = {
+  "follows-load": "follows load",
+  constant: "is constant",
+  leak: "leaks",
+  ratchet: "keeps what it takes",
+  "cannot-tell": "cannot be told",
+};
 
 function nameOf({ subject: { workload } }: WorkloadFit): string {
   return qualified(workload.namespace, workload.name);
@@ -37,14 +49,15 @@ function seriesOf(chart: MeasuredAndFitted, firstMs: number, shown: (value: numb
 
 const millicores = (cores: number): number => significant(cores * 1000, 4);
 
-function loadChart(title: string, { fit, chart: { bins } }: Fitted<CpuFit, CpuChart>): ChartSpec {
+function loadChart(name: string, { fit, chart: { bins } }: Fitted<CpuFit, CpuChart>): ChartSpec {
   const x = bins.map(({ load }) => significant(load, 4));
   const [y, low, high] = (["cores", "low", "high"] as const).map((key) => bins.map((bin) => millicores(bin[key])));
   const fitted = x.map((load) => millicores(fit.baseCores + fit.coresPerLoad * load));
   return {
-    title,
-    note: fit.verdict,
-    unit: "number",
+    title: `CPU of a replica of ${name}, against its load`,
+    choice: name,
+    note: VERDICT_WORDS[fit.verdict],
+    unit: "millicores",
     axis: { label: "load on a replica", unit: "number" },
     series: [
       { label: "Measured", shape: "dots", colour: 0, x, y, low, high },
@@ -53,16 +66,27 @@ function loadChart(title: string, { fit, chart: { bins } }: Fitted<CpuFit, CpuCh
   };
 }
 
-function errorsText(test: BackTest | undefined): string {
-  return test ? `${shareText(test.error)} (${shareText(test.meanError)})` : "–";
+/** Of the first container that was fitted. */
+function columnsOf(resource: "cpu" | "memory", heading: string): GridColumn<WorkloadFit>[] {
+  const error = (heading: string, key: "error" | "meanError"): GridColumn<WorkloadFit> => ({
+    heading,
+    isNumeric: true,
+    cellOf: (workload) => {
+      const test = workload[resource][0]?.fit.backTest;
+      return test ? shareText(test[key]) : "–";
+    },
+  });
+  return [
+    { heading, cellOf: (workload) => VERDICT_WORDS[workload[resource][0]?.fit.verdict] ?? "–" },
+    error("Model's error", "error"),
+    error("A plain mean's", "meanError"),
+  ];
 }
 
 const COLUMNS: GridColumn<WorkloadFit>[] = [
   { heading: "Workload", cellOf: nameOf },
-  { heading: "CPU", cellOf: ({ cpu }) => cpu[0]?.fit.verdict ?? "–" },
-  { heading: "Error (mean's)", isNumeric: true, cellOf: ({ cpu }) => errorsText(cpu[0]?.fit.backTest) },
-  { heading: "Memory", cellOf: ({ memory }) => memory[0]?.fit.verdict ?? "–" },
-  { heading: "Error (mean's)", isNumeric: true, cellOf: ({ memory }) => errorsText(memory[0]?.fit.backTest) },
+  ...columnsOf("cpu", "CPU"),
+  ...columnsOf("memory", "Memory"),
   {
     heading: "Load seen",
     isNumeric: true,
@@ -76,32 +100,80 @@ function findingsOf(workload: WorkloadFit): ReturnType<typeof html> {
     ...workload.memory.flatMap((part) => memoryFindings(part, workload)),
     ...assumptionsOf(workload),
   ];
-  const usage = [...usageOf(workload).values()].flat().map((entry) => html`<br><code>${entry}</code>`);
-  return html`<li><strong>${nameOf(workload)}</strong>. ${texts.join(" ")}${usage}</li>`;
+  const patch = patchText(workload).replace(/^\s*#.*\n/gm, "");
+  return html`<li><strong>${nameOf(workload)}</strong>. ${texts.join(" ")}${command(patch)}</li>`;
 }
 
-function verdictOf({ workloads }: ClusterFit): string {
-  const count = (verdict: string): number => workloads.filter(({ cpu }) => cpu[0]?.fit.verdict === verdict).length;
-  const parts = [
-    count("follows-load") > 0 && `follows load in ${count("follows-load")}`,
-    count("constant") > 0 && `is constant in ${count("constant")}`,
-    count("cannot-tell") > 0 && `cannot be told in ${count("cannot-tell")}`,
-  ].filter(Boolean);
-  return `${counted(workloads.length, "workload")} fitted.${parts.length > 0 ? ` CPU ${parts.join(", ")}.` : ""}`;
+/** Names every container that was fitted under its verdict, and the model that predicted worst. */
+function bannerOf({ workloads, unmeasured }: ClusterFit, warnings: readonly Diagnostic[]): Banner {
+  const [cpu, memory] = (["cpu", "memory"] as const).map((resource) =>
+    workloads.flatMap((each) => each[resource].map((part) => ({ name: titleOf(each, part), resource, ...part.fit }))),
+  );
+  const sentenceOf = (subject: string, parts: typeof cpu): string => {
+    const clauses = Array.from(
+      groupedBy(parts, ({ verdict }) => VERDICT_WORDS[verdict]),
+      ([words, some]) =>
+        `${words} in ${someOf(
+          some.map(({ name }) => name),
+          MOST_NAMED,
+        )}`,
+    );
+    return clauses.length > 0 ? `${subject} ${clauses.join("; it ")}.` : "";
+  };
+  const all = [...cpu, ...memory];
+  const tested = all.flatMap(({ backTest, ...part }) => (backTest ? { ...part, error: backTest.error } : []));
+  const [worst] = tested.sort((a, b) => b.error - a.error);
+  const untested = all.length - tested.length;
+  const trust = [
+    worst &&
+      `The largest error in a back-test is ${shareText(worst.error)}, for the ${worst.resource === "cpu" ? "CPU" : "memory"} of ${worst.name}.`,
+    untested > 0 && `${counted(untested, "model has", "models have")} no back-test.`,
+  ];
+  const cautions = warnings.map(({ message, suggestion }) => ({
+    headline: message,
+    details: suggestion ? [suggestion] : [],
+  }));
+  return {
+    tone: all.some(({ verdict }) => verdict === "cannot-tell") ? "unsure" : "plain",
+    verdict: [`${counted(workloads.length, "workload")} fitted.`, ...trust].filter(Boolean).join(" "),
+    remarks: [
+      sentenceOf("CPU", cpu),
+      sentenceOf("Memory", memory),
+      unmeasured.length > 0 ? `There is no data on ${someOf(unmeasured)}.` : "",
+    ],
+    caveats: { cautions, accepted: [] },
+  };
 }
 
 /** Measured usage against the fitted models. */
-export function fitPage(fit: ClusterFit, title: string, timeZone: string, provenance: Provenance): string {
-  const { workloads, unmeasured, firstMs, lastMs, isDated } = fit;
+export function fitPage(
+  fit: ClusterFit,
+  warnings: readonly Diagnostic[],
+  timeZone: string,
+  provenance: Provenance,
+): string {
+  const { workloads, firstMs, lastMs, isDated } = fit;
   const cpu = workloads.flatMap((each) => each.cpu.map((part) => ({ title: titleOf(each, part), part })));
   const memory = workloads.flatMap((each) => each.memory.map((part) => ({ title: titleOf(each, part), part })));
   const loaded = cpu.filter(({ part }) => part.chart.bins.length > 1);
   const groups = {
     cpu: asManyAsFit(cpu, MOST_BYTES_A_GROUP, ({ title, part }): ChartSpec => {
-      return { title, note: part.fit.verdict, unit: "number", series: seriesOf(part.chart, firstMs, millicores) };
+      return {
+        title: `CPU of ${title}`,
+        choice: title,
+        note: VERDICT_WORDS[part.fit.verdict],
+        unit: "millicores",
+        series: seriesOf(part.chart, firstMs, millicores),
+      };
     }),
     memory: asManyAsFit(memory, MOST_BYTES_A_GROUP, ({ title, part }): ChartSpec => {
-      return { title, note: part.fit.verdict, unit: "mebibytes", series: seriesOf(part.chart, firstMs, inMebibytes) };
+      return {
+        title: `Memory of a replica of ${title}`,
+        choice: title,
+        note: VERDICT_WORDS[part.fit.verdict],
+        unit: "mebibytes",
+        series: seriesOf(part.chart, firstMs, inMebibytes),
+      };
     }),
     load: asManyAsFit(loaded, MOST_BYTES_A_GROUP, ({ title, part }) => loadChart(title, part)),
   };
@@ -116,20 +188,13 @@ export function fitPage(fit: ClusterFit, title: string, timeZone: string, proven
     return all > 0 && card(heading, [slot(id), hint(remark + cut)]);
   };
   return framed({
-    title,
+    title: "Measured against fitted",
     setting: `Usage fitted from ${periodText(fit)}`,
-    tone: "plain",
-    verdict: verdictOf(fit),
-    remarks: unmeasured.length > 0 ? [`There is no data on ${someOf(unmeasured)}.`] : [],
+    ...bannerOf(fit, warnings),
     body: [
       card("How far each model can be trusted", [grid("Models", COLUMNS, workloads), hint(BACK_TEST_METHOD)]),
       timeline([
-        chartCard(
-          "CPU of all replicas, in millicores",
-          "cpu",
-          cpu.length,
-          "The fitted line is demand, so it may pass the limit.",
-        ),
+        chartCard("CPU of all replicas", "cpu", cpu.length, "The fitted line is demand, so it may pass the limit."),
         chartCard(
           "Memory of one replica",
           "memory",
@@ -138,7 +203,7 @@ export function fitPage(fit: ClusterFit, title: string, timeZone: string, proven
         ),
       ]),
       chartCard(
-        "A replica's millicores against its load",
+        "A replica's CPU against its load",
         "load",
         loaded.length,
         "Each bar spans the middle 80% of the rows at that load.",
@@ -154,6 +219,7 @@ export function fitPage(fit: ClusterFit, title: string, timeZone: string, proven
       },
       groups: Object.entries(groups).map(([id, charts]) => ({
         slot: id,
+        menu: "workload",
         shown: charts.length > CHARTS_IN_SIGHT ? 1 : CHARTS_IN_SIGHT,
         charts,
       })),

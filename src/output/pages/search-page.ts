@@ -86,7 +86,7 @@ export function searchPage(data: SearchPageData): string {
     remarks,
     caveats: account,
     body: [
-      html`<div class="columns even">${barCards}</div>`,
+      html`<div class="columns pairs">${barCards}</div>`,
       story.replay?.isFirst ? [replay, sections] : [sections, replay],
     ],
     provenances: [provenance],

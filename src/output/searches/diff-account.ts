@@ -6,6 +6,7 @@ import { groupedBy } from "../../units/lists.js";
 import { counted, figure, listed, money, percent } from "../../units/wording.js";
 import { unsimulatedSentences } from "../account/verdict.js";
 import type { Unit } from "../pages/page-data.js";
+import { seedWords } from "../study-wording.js";
 import { runCommand } from "../terminal/shell.js";
 import { caveatsOf, type SearchAccount } from "./search-account.js";
 import { barCards, type SearchStory, type StoryReplay } from "./search-story.js";
@@ -94,7 +95,8 @@ function whereOf({ setting: { caseName, premise } }: FigureChange): string {
 
 function changeText(design: Design, each: FigureChange): string {
   const where = whereOf(each) && ` (${whereOf(each)})`;
-  return `${nameOf(each)} ${each.now > each.base ? "rises" : "falls"} from ${valueText(design, each.kind, each.base)} to ${valueText(design, each.kind, each.now)}${where}`;
+  const verb = `${each.now > each.base ? "rise" : "fall"}${each.kind === "deaths" ? "" : "s"}`;
+  return `${nameOf(each)} ${verb} from ${valueText(design, each.kind, each.base)} to ${valueText(design, each.kind, each.now)}${where}`;
 }
 
 /** Each setting's figures of the whole run, what changed beyond noise, and the workload whose availability fell most. */
@@ -157,6 +159,7 @@ export function diffAccount(design: Design, found: Differences): SearchAccount {
   return {
     title: design.title,
     setting: `against its base, ${counted(seeds, "seed")}, ${counted(runs, "run")}`,
+    seeds: seedWords({ ...design, seeds }),
     tone: worse.length > 0 ? "bad" : isUnsure ? "unsure" : "good",
     headline: worse.length > 0 ? `Worse than the base: ${changeText(design, worse[0])}.` : calm,
     remarks: [...(worse.at(0)?.cause ? [worse[0].cause] : []), ...remarksOf(found)],

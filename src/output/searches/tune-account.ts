@@ -16,6 +16,7 @@ import type { Answer, Size, Tuning } from "../../studies/tune/tune.js";
 import type { Resource } from "../../studies/tune/usage.js";
 import { counted, figure, memory, money, percent, qualified } from "../../units/wording.js";
 import { unsimulatedSentences } from "../account/verdict.js";
+import { seedWords } from "../study-wording.js";
 import { runCommand } from "../terminal/shell.js";
 import { caveatsOf, itemsOf, type SearchAccount, type Section } from "./search-account.js";
 
@@ -268,6 +269,12 @@ function containerRow(entry: ContainerEntry): string[] {
   ];
 }
 
+function tuningSeedWords(design: Design, { answer }: Tuning): string {
+  if (!design.isRandom) return seedWords(design);
+  const confirming = answer && `, and confirmed on ${seedWords({ ...design, firstSeed: answer.firstFreshSeed })}`;
+  return `searched from seed ${design.firstSeed}${confirming ?? ""}`;
+}
+
 /** `files` say what was written. */
 export function tuneAccount(
   design: Design,
@@ -284,6 +291,7 @@ export function tuneAccount(
   return {
     title: design.title,
     setting: `${counted(design.cases.length, "case")}, ${counted(document.runs, "run")}`,
+    seeds: tuningSeedWords(design, tuning),
     ...verdictOf(design, tuning, document),
     ...caveatsOf(design, document.cautions),
     sections: [

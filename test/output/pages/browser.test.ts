@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { extractText } from "unpdf";
@@ -8,21 +8,11 @@ import { comparisonPage } from "../../../src/output/pages/comparison-page.js";
 import { studyPage } from "../../../src/output/pages/study-page.js";
 import { podfall, scratchFolder } from "../../support/cli.js";
 import { CROWD, rowsOf, SHOP } from "../results.js";
+import { findBrowser } from "./browsers.js";
 import { COMPARISON, SIZING } from "./sample-data.js";
 
 const MARKUP = "</script><img src=x onerror=alert(1)><!--";
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-  .find(existsSync);
-
-test("Chromium is on the PATH", ({ skip }) => {
-  if (executablePath === undefined && !process.env.CI) {
-    process.stderr.write("Skipped the tests of the pages in a browser: chromium is not on the PATH.\n");
-    skip("chromium is not on the PATH");
-  }
-  expect(executablePath).toBeDefined();
-});
+const executablePath = findBrowser("chromium", "chromium-browser");
 
 describe.skipIf(executablePath === undefined)("in Chromium", () => {
   let browser: Browser;
@@ -34,6 +24,11 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     cwd = scratchFolder({
       "shop.pf": SHOP,
       "crowd.pf": CROWD,
+      "grid.pf": `scenario "Grid" { duration 5m; warmup 1m }
+        param cpu = 500m; param share = 10%; param workers = 2
+        node w { count workers; capacity cpu=4, memory=8Gi; cost 12 }
+        deployment web { replicas 4; traffic 10; requests cpu=cpu, memory=8Gi * share; usage cpu=10m, memory=10Mi }
+        expect ready(web) == 4`,
       "churn.pf": `scenario "Churn" { duration 20m }
         node n { capacity cpu=4, memory=4Gi; system memory=200Mi }
         deployment api { replicas 3; usage memory=ramp(100Mi, 300Mi, over: 5m) }
@@ -44,6 +39,9 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     podfall(["run", "cases.pf"], { cwd });
     podfall(["run", "crowd.pf"], { cwd });
     podfall(["run", "churn.pf"], { cwd });
+    const vary = ["cpu=750m..1500m:250m", "share=10%,20%,80%", "workers=1..3"].flatMap((each) => ["--vary", each]);
+    podfall(["sweep", "grid.pf", ...vary, "--seeds", "1", "--jobs", "1"], { cwd });
+    podfall(["weakest", "grid.pf", "--for", "web", "--lasting", "1m", "--budget", "8", "--jobs", "1"], { cwd });
     writeFileSync(join(cwd, "size.html"), studyPage({ ...SIZING, notes: [MARKUP] }));
     writeFileSync(
       join(cwd, "compare.html"),
@@ -231,8 +229,11 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     expect(printed).toMatch(/podfall run crowd\.pf Files crowd\.pf Settings seed 1 Length 10m simulated/);
   });
 
-  test("a ranking is explained by the order in use", async () => {
-    podfall(["run", "shop.pf", "--eviction-order", "qos-first", "--out", "qos"], { cwd });
+  test.each([
+    [[SHOP], ["--eviction-order", "qos-first"]],
+    [[SHOP, "kubelet { evictionOrder qos-first }"], []],
+  ])("a ranking is explained by the order in use: %$", async (lines, flags) => {
+    podfall(["run", "-", ...flags, "--out", "qos"], { cwd, input: lines.join("\n") });
     await open("qos/report.html");
     expect(await page.innerText("#falls")).toContain("The order in use is qos-first");
     expect(await page.innerText("#falls")).not.toContain("Class is not one of its keys");
@@ -320,6 +321,56 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     expect((await drawn("#cost")).Cost).toEqual([24.5, 36.75, 49, 61.25, 73.5]);
     expect(await page.innerText(".marked")).toMatch(/^5\s+✕ 199 of 200\s+97\.2% to 99\.9%\s+the answer/);
   });
+
+  test("a sweep of three params keeps their units, hides no line, and moves its menus together", async () => {
+    await open("out/grid-sweep/report.html");
+    const captions = () => page.locator("figure select").evaluateAll((menus) => menus.map(({ value }) => value));
+    expect(await page.innerText("#verdict")).toContain("cpu = 750m, share = 10%, workers = 1");
+    expect(await captions()).toEqual(["workers = 1", "workers = 1"]);
+    await page.selectOption("#cost select", "workers = 2");
+    expect(await captions()).toEqual(["workers = 2", "workers = 2"]);
+    const rows = rowsOf(join(cwd, "out/grid-sweep/sweep.csv")).filter(({ workers }) => workers === "2");
+    const ratesAt = (share: string) => rows.filter((row) => row.share === share).map((row) => Number(row.pass_rate));
+    expect(await drawn("#pass-rate")).toMatchObject({ "share = 10%": ratesAt("0.1"), "share = 80%": ratesAt("0.8") });
+    expect(Object.keys(await drawn("#cost"))).toEqual(["x", "Cost, the same for all"]);
+    const ticks = await page.locator("#cost figure").evaluate(({ plot }) => plot.axes[0]._values);
+    expect(ticks).toEqual(["750m", "1000m", "1250m", "1500m"]);
+    const table = page.getByRole("region", { name: "Combinations" });
+    await page.waitForSelector('[aria-label="Combinations"].tall');
+    await table.evaluate((scroller) => scroller.scrollTo(0, 500));
+    const [frame, heading] = await Promise.all([table, table.locator("th").first()].map((each) => each.boundingBox()));
+    expect(heading.y).toBeCloseTo(frame.y, -1);
+    const { text } = await extractText(new Uint8Array(await page.pdf()), { mergePages: true });
+    expect(text.replace(/\s+/g, " ")).toMatch(/workers = 2.*Printed: 1 of 3 charts/);
+  });
+
+  test("a search's bars are saved with their names, and a link zooms to the failure", async () => {
+    await open("out/grid-weakest/report.html");
+    const [first] = rowsOf((await saved("#bars-1", "as CSV")).path);
+    const [, left] = /to ([\d.]+)%/.exec(await page.innerText("#verdict"));
+    expect(await page.innerText("#verdict")).toContain(first.row);
+    expect(100 * (1 - Number(first["Today (0 to 1)"]))).toBeCloseTo(Number(left), 2);
+    await Promise.all([page.waitForEvent("load"), page.getByRole("link", { name: "Zoom to the failure" }).click()]);
+    expect(await page.innerText("#zoom output")).toContain("Zoomed to");
+  });
+
+  test.each([390, 1400])(
+    "at %i px a name of 200 characters is whole, and leaves the figures in sight",
+    async (width) => {
+      const names = ["y", "z"].map((last) => `${"a".repeat(199)}${last}`);
+      const pods = names.map((name) => `pod ${name} { limits memory=8Mi; usage memory=16Mi }`);
+      podfall(["run", "-", "--out", "long"], {
+        cwd,
+        input: `scenario { duration 1m }\nnode n { capacity cpu=1, memory=1Gi }\n${pods.join("\n")}`,
+      });
+      await open("long/report.html", width);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+      const cells = page.getByRole("region", { name: "Workloads" }).locator("tbody tr").first().locator("td");
+      const next = await cells.nth(width > 1000 ? 8 : 1).boundingBox();
+      expect(next.x + next.width).toBeLessThan(width);
+      if (width < 1000) expect(await page.innerText("#replicas .full-name")).toBe(names[0]);
+    },
+  );
 
   test.each([
     "out/cases/report.html",

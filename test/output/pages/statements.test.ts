@@ -1,4 +1,5 @@
 // What pages say, held against the tables beside them.
+import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -175,6 +176,67 @@ test("names stay whole, a pod that never ran did not merely wait, and the failin
   expect(page().text).toMatch(/✕ Failed in "last".* last ✕ 0 of 1 held .* calm 0 none/);
   expect(page().text).toContain("8 of 10 cases are drawn");
   expect(page().data.groups[0].charts[0].series[0].label).toBe("last");
+});
+
+test("a death in the warm-up is told, and a failure comes before what did not happen", () => {
+  const node = 'scenario "S" { duration 10m; warmup 10m }\nnode n { capacity cpu=2, memory=4Gi }';
+  const early = "pod early { limits memory=100Mi; restartPolicy Never; usage memory=ramp(0, 200Mi, over: 5m) }";
+  const { text } = resultsOf("run", `${node}\n${early}`).page();
+  expect(text).toMatch(/early was OOM-killed\..*early OOM-killed on n, in the warm-up/);
+  expect(text).not.toMatch(/No pod was|✓/);
+  const failing = resultsOf("run", `${node}\ndeployment web { usage memory=1Mi }\nexpect ready(web) == 3`).page();
+  expect(failing.text).toMatch(/seed 1 ✕ Failed: ready\(web\) == 3.*No pod was evicted/);
+  expect(failing.text).toContain("Downtime is the time with no replica serving.");
+});
+
+test("every workload that is Pending or keeps crashing is named, with a plain reason", () => {
+  const pods = Array.from({ length: 5 }, (_, at) => `pod big-${at} { requests memory=9Gi }`);
+  const { text } = resultsOf(
+    "run",
+    `scenario "S" { duration 10m }
+    node n { capacity cpu=2, memory=4Gi }
+    ${pods.join("\n")}
+    pod picky { nodeSelector disk=ssd }
+    deployment crash { runs 10s; exitCode 1 }
+    expect pending() == 0`,
+  ).page();
+  for (const at of pods.keys())
+    expect(text).toContain(
+      `big-${at} found no node The only node has too little unrequested memory. The pod requests 9Gi of memory, and no node has more than 3.9Gi left.`,
+    );
+  expect(text).toContain("picky found no node The only node is ruled out by the pod's node selector or affinity.");
+  expect(text).toMatch(/crash\S* went into a crash loop/);
+  expect(text).not.toContain("nodes are available");
+});
+
+test("a comparison from events alone has the terminal's differences, a name for each victim, and round times", () => {
+  const file = (name: string) => resolve("test/recordings/node/oom-global-s11", name);
+  const cwd = scratchFolder();
+  const { stdout } = podfall(
+    ["compare", file("scenario.pf"), "--with", file("events.json"), "--tolerance", "1s", "--out", "o"],
+    { cwd },
+  );
+  const { text } = pageOf(join(cwd, "o/report.html"));
+  const differences = /Differences\n(.*?)\n\n/s.exec(stdout)[1].replace(/\s+/g, " ").trim();
+  expect(text).toContain(`Differences ${differences}`);
+  expect(text).toContain("a process on a node");
+  expect(text).not.toMatch(/\d\.\d{3}s/);
+});
+
+test("a page gives an interval as the terminal does, and links to just the files that are beside it", () => {
+  const cwd = scratchFolder({ "s.pf": `${SHOP}\ncase a { }\ncase b { }` });
+  const { stdout } = podfall(["size", "s.pf", "--min", "workers=1..2", "--seeds", "7", "--jobs", "1", "--xlsx"], {
+    cwd,
+  });
+  const [interval] = /[\d.]+% to 100%/.exec(stdout);
+  expect(pageOf(join(cwd, "out/s-size/report.html")).text).toContain(`✓ 7 of 7 ${interval}`);
+  podfall(["run", "s.pf", "--tables", "nodes,deaths", "--xlsx"], { cwd });
+  for (const folder of ["out/s-size", "out/s", "out/s/a"].map((name) => join(cwd, name))) {
+    const [links] = /id="tables">.*?<\/dl>/.exec(readFileSync(join(folder, "report.html"), "utf8"));
+    const files = readdirSync(folder).filter((name) => /^\w+\.(csv|json|xlsx)$/.test(name));
+    expect(Array.from(links.matchAll(/href="(.*?)"/g), ([, name]) => name)).toEqual(files.sort());
+    expect(files).toContain("results.xlsx");
+  }
 });
 
 test("the cluster's curve shows a workload that serves nothing, and says when samples are merged", () => {

@@ -28,11 +28,13 @@ export function menu(label: string, choices: readonly string[]): HTMLSelectEleme
   return element("select", { "aria-label": label, autocomplete: "off" }, ...options);
 }
 
-/** Has the styles say that a table scrolls sideways, for as long as it does. A phone shows no scroll bar. */
-export function markIfWide(scroller: HTMLElement): HTMLElement {
-  const observer = new ResizeObserver(() =>
-    requestAnimationFrame(() => scroller.classList.toggle("wide", scroller.scrollWidth > scroller.clientWidth)),
-  );
+/** Has the styles say which ways a table scrolls, for as long as it does. Many systems show no scroll bar. */
+export function markIfClipped(scroller: HTMLElement): HTMLElement {
+  const mark = (): void => {
+    scroller.classList.toggle("wide", scroller.scrollWidth > scroller.clientWidth);
+    scroller.classList.toggle("tall", scroller.scrollHeight > scroller.clientHeight);
+  };
+  const observer = new ResizeObserver(() => requestAnimationFrame(mark));
   for (const each of [scroller, ...scroller.children]) observer.observe(each);
   return scroller;
 }
@@ -43,5 +45,7 @@ export function table(label: string, headings: readonly string[], body: HTMLElem
     element("th", { scope: "col", class: { ">": "number", "*": "naming" }[text[0]] ?? "" }, text.replace(/^[>*]/, "")),
   );
   const whole = element("table", {}, element("thead", {}, element("tr", {}, ...head)), body);
-  return markIfWide(element("div", { class: "scroller", tabindex: "0", role: "region", "aria-label": label }, whole));
+  return markIfClipped(
+    element("div", { class: "scroller", tabindex: "0", role: "region", "aria-label": label }, whole),
+  );
 }

@@ -47,7 +47,7 @@ export class Legend {
       const look = { class: shape ? `swatch ${shape} ${dash ?? ""}` : "", style: `color:var(${variableOf(colour)})` };
       return element("li", {}, element("span", look, symbol), label, this.values[index]);
     });
-    this.root = element("ul", { class: "legend" }, ...keys);
+    this.root = element("ul", { class: spec.bars || spec.isGrid ? "legend flush" : "legend" }, ...keys);
   }
 
   read(point: number | null | undefined): void {

@@ -3,7 +3,7 @@ import { type DisruptionEntry, diskChartTitle, type PageData } from "../page-dat
 import { drawChoices } from "./chart-picker.js";
 import { addCopyButtons } from "./copy-buttons.js";
 import { disruptionList } from "./disruption-list.js";
-import { markIfWide } from "./elements.js";
+import { markIfClipped } from "./elements.js";
 import { eventList } from "./event-list.js";
 import { prepareForPrinting } from "./printing.js";
 import { drawRunCharts } from "./run-charts.js";
@@ -17,7 +17,7 @@ const view = openView(data);
 prepareForPrinting();
 addCopyButtons();
 makeTablesSortable(view.address);
-for (const scroller of document.querySelectorAll<HTMLElement>(".scroller")) markIfWide(scroller);
+for (const scroller of document.querySelectorAll<HTMLElement>(".scroller")) markIfClipped(scroller);
 /** By title: what brings a chart into view. */
 const reveals = new Map<string, () => void>();
 for (const { charts, ...group } of data.groups) {
