@@ -233,7 +233,8 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     [[SHOP], ["--eviction-order", "qos-first"]],
     [[SHOP, "kubelet { evictionOrder qos-first }"], []],
   ])("a ranking is explained by the order in use: %$", async (lines, flags) => {
-    podfall(["run", "-", ...flags, "--out", "qos"], { cwd, input: lines.join("\n") });
+    writeFileSync(join(cwd, "qos.pf"), lines.join("\n"));
+    podfall(["run", "qos.pf", ...flags, "--out", "qos"], { cwd });
     await open("qos/report.html");
     expect(await page.innerText("#falls")).toContain("The order in use is qos-first");
     expect(await page.innerText("#falls")).not.toContain("Class is not one of its keys");
@@ -359,10 +360,11 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     async (width) => {
       const names = ["y", "z"].map((last) => `${"a".repeat(199)}${last}`);
       const pods = names.map((name) => `pod ${name} { limits memory=8Mi; usage memory=16Mi }`);
-      podfall(["run", "-", "--out", "long"], {
-        cwd,
-        input: `scenario { duration 1m }\nnode n { capacity cpu=1, memory=1Gi }\n${pods.join("\n")}`,
-      });
+      writeFileSync(
+        join(cwd, "long.pf"),
+        `scenario { duration 1m }\nnode n { capacity cpu=1, memory=1Gi }\n${pods.join("\n")}`,
+      );
+      podfall(["run", "long.pf", "--out", "long"], { cwd });
       await open("long/report.html", width);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
       const cells = page.getByRole("region", { name: "Workloads" }).locator("tbody tr").first().locator("td");

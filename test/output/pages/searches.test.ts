@@ -1,4 +1,5 @@
 // The pages of the searches, held against their own rows, their JSON, and the tables of the runs that they name.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -123,7 +124,8 @@ test("fit's page leads with its worst back-test, and has the terminal's warnings
   const cwd = scratchFolder({ "s.pf": known.replace("cpu=1m * load", "cpu=1m * load * noise(20%, every: 10s)") });
   podfall(["run", "s.pf", "--no-report", "--tables", "workloads"], { cwd });
   const flags = ["--metrics", "out/s/workloads.csv", "--json", "--out", "o"];
-  const { stdout, stderr } = podfall(["fit", "-", ...flags], { cwd, input: "namespace shop { deployment web { } }" });
+  writeFileSync(join(cwd, "web.pf"), "namespace shop { deployment web { } }");
+  const { stdout, stderr } = podfall(["fit", "web.pf", ...flags], { cwd });
   const { workloads } = JSON.parse(stdout);
   const { text, data } = pageOf(join(cwd, "o/report.html"));
   const [stated] = /largest error in a back-test is ([\d.]+)%, for the CPU of shop\/web/.exec(text).slice(1);

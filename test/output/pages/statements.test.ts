@@ -211,11 +211,10 @@ test("every workload that is Pending or keeps crashing is named, with a plain re
 
 test("a comparison from events alone has the terminal's differences, a name for each victim, and round times", () => {
   const file = (name: string) => resolve("test/recordings/node/oom-global-s11", name);
-  const cwd = scratchFolder();
-  const { stdout } = podfall(
-    ["compare", file("scenario.pf"), "--with", file("events.json"), "--tolerance", "1s", "--out", "o"],
-    { cwd },
-  );
+  const cwd = scratchFolder({ "s.pf": `${readFileSync(file("scenario.pf"), "utf8")}\npatch p5 { usage memory=1Mi }` });
+  const { stdout } = podfall(["compare", "s.pf", "--with", file("events.json"), "--tolerance", "1s", "--out", "o"], {
+    cwd,
+  });
   const { text } = pageOf(join(cwd, "o/report.html"));
   const differences = /Differences\n(.*?)\n\n/s.exec(stdout)[1].replace(/\s+/g, " ").trim();
   expect(text).toContain(`Differences ${differences}`);
