@@ -29,6 +29,23 @@ describe("for", () => {
     expect(caseNames("for z in a,\n  b {\n case z { } }")).toEqual(["a", "b"]);
   });
 
+  test("a range stands for its whole numbers, and one that is too long is refused", () => {
+    expect(caseNames('for n in 1..3, 8, 9Gi..10Gi { case "{n}" { } }')).toEqual(["1", "2", "3", "8", "9Gi", "10Gi"]);
+    expect(() => linkText("for n in 1..999999999999 { }")).toThrow("beyond a limit");
+  });
+
+  test.each([
+    ["for n in 3..1 { }", "counts up in whole numbers"],
+    ["for n in 512Mi..2Gi { }", "counts up in whole numbers"],
+    ["for n in 2..8:2 { }", "takes no step"],
+    ["for z in [a, b] { }", "without brackets"],
+    ["namespace x { for z in a, b { pod z { } } }", "Put it round this block"],
+    ["for z in a, b { pod p-z { } }", '"api-{zone}"'],
+    ["pod a { }; pod b { }; patch a b { }", "patch a, b { … }"],
+  ])("%s is told what to write", (text, hint) => {
+    expect(() => planOf(text)).toThrow(hint);
+  });
+
   test("leaves properties, keys and the name that is set", () => {
     expectPasses(`${NODE}param replicas = 1; deployment api { }
       for replicas in 2, 3 { for cpu in 100m { case "c" {

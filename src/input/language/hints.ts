@@ -23,6 +23,13 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
   [/\n\0/, "This is not UTF-8 text. Save the file as UTF-8."],
   [/\n['“”‘]/, 'Write text in plain double quotes: "like this".'],
   [/\n"(?![^"]*")/, "Close the text with a double quote on the same line."],
+  [/\bfor +\S+ +in *\n[[(]/, "List the values without brackets: for zone in a, b, c { … }"],
+  [/\bfor +\S+ +in [^{]*\.\.[^{]*\n:/, "A loop's range takes no step. List the values: for size in 256Mi, 512Mi { … }"],
+  [
+    /(?:^|[{;]) *for +\S+ *\nin\b/,
+    "A loop stands at the top level, in a case or in a loop. Put it round this block, or round a patch.",
+  ],
+  [/\bpatch +(?:[^{;]* )?(\S+) +\n(\p{L}[^\s{,]*)/u, "Separate the names with commas: patch $1, $2 { … }"],
   [/\d *\n(?:[KMGTkm]i?B?|ms|[smhd]|%)(?!\w)/, "A unit touches its number: 512Mi, 90s, 10%."],
   [/(\d{4})\n(-\d\d-\d\d[\w:]*)/, 'Put a date in quotes: "$1$2".'],
   [/peak: *(\d+)\n(:\d\d)/, 'Put a time of day in quotes: "$1$2".'],

@@ -30,6 +30,7 @@ type Variables = ReadonlyMap<string, Word>;
 
 export const PLACEHOLDER = new RegExp(`\\{(${PATTERNS.name})\\}`, "gu");
 const NUMBER = new RegExp(`^(-?)(${PATTERNS.number})$`, "u");
+const WHOLE_RANGE = /^(\d{1,15})([A-Za-z%]*)\.\.(\d{1,15})\2$/;
 /** In the text of an expectation. A name that `(` or `:` follows is a query's or an argument's. */
 const QUOTED_TOKEN = new RegExp(`(${PATTERNS.string})|${PATTERNS.number}|(${PATTERNS.name})(\\(| ?:)?`, "gu");
 /** The fields of the syntax tree that hold a word of the language, where a bare variable is not replaced. */
@@ -77,15 +78,38 @@ class LoopWriter {
       this.report.error("duplicate", message, variable.span, "Give it another name.");
     }
     const seen = new Set<string>();
-    return values.flatMap((written) => {
-      const value = this.word(written, outer);
-      if (seen.has(written.text)) {
-        this.report.error("duplicate", `The loop already has "${written.text}".`, written.span, "Remove one of them.");
-        return [];
-      }
-      seen.add(written.text);
-      return this.statements(statements, new Map([...outer, [variable.text, value]]));
-    });
+    return values
+      .flatMap((each) => this.members(each))
+      .flatMap((written) => {
+        const value = this.word(written, outer);
+        if (seen.has(written.text)) {
+          this.report.error(
+            "duplicate",
+            `The loop already has "${written.text}".`,
+            written.span,
+            "Remove one of them.",
+          );
+          return [];
+        }
+        seen.add(written.text);
+        return this.statements(statements, new Map([...outer, [variable.text, value]]));
+      });
+  }
+
+  /** `2..4` stands for 2, 3 and 4, as after `--vary`. Any other value stands for itself. */
+  private members(value: Word): Word[] {
+    if (value.isQuoted || !/^[\d.].*\.\./.test(value.text)) return [value];
+    const [, first, unit, last] = WHOLE_RANGE.exec(value.text) ?? [];
+    const count = Number(last) - Number(first) + 1;
+    if (!(count > 0)) {
+      const suggestion =
+        "A range counts up in whole numbers of one unit, as in 1..3 or 2Gi..8Gi. List any other values.";
+      this.report.error("bad-number", `A loop cannot count through "${value.text}".`, value.span, suggestion);
+      return [];
+    }
+    const members: Word[] = [];
+    for (let at = 0; at < count; at++) members.push({ ...value, text: this.counted(`${Number(first) + at}${unit}`) });
+    return members;
   }
 
   /** Each copy of a case needs a name of its own, so the variables that the name does not show are added to it. */

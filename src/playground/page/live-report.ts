@@ -95,7 +95,7 @@ export class LiveReport {
 
   private announce(summaries: readonly Summary[]): void {
     const { tone, tally, cautions } = summaries.length > 1 ? casesAccount(summaries) : verdictAccount(summaries[0]);
-    const beware = cautions.length > 0 ? ` Read the ${counted(cautions.length, "caution")}.` : "";
+    const beware = cautions.length > 0 ? ` See ${counted(cautions.length, "caution")}.` : "";
     this.setState("done", `${tally || "The run has ended."}${beware}`, tone);
   }
 

@@ -56,7 +56,10 @@ export class NamedObjects<Item extends Named> {
     const earlier = this.exactly(value);
     if (earlier !== undefined) {
       const where = earlier.span ? `, at ${placeOf(earlier.span)}` : "";
-      const suggestion = `To change it, write: patch ${this.noun === "workload" ? "" : `${this.noun} `}${value.name} { … }`;
+      const isLoopCopy = span !== undefined && earlier.span !== undefined && placeOf(span) === placeOf(earlier.span);
+      const suggestion = isLoopCopy
+        ? `To give each copy its own name, put the loop's variable in braces and the name in quotes, as in "api-{zone}".`
+        : `To change it, write: patch ${this.noun === "workload" ? "" : `${this.noun} `}${value.name} { … }`;
       fail(
         "duplicate",
         `There is already a ${value.kind ?? this.noun} "${fullName(value)}"${where}.`,

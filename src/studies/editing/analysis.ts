@@ -9,6 +9,7 @@ import type { Scenario } from "../../scenario/scenario.js";
 import { checkRunnable } from "../../simulation/run.js";
 import { type Checkup, checkPlan } from "../check/check.js";
 import { type Declared, declaredIn } from "./declared.js";
+import { mistakesInPatches, onlyPatches } from "./patch-file.js";
 import { holds, ScenarioText } from "./scenario-text.js";
 
 export interface CaseAnalysis {
@@ -72,6 +73,7 @@ export class Analysis {
   private analyseCase(name: string | undefined): CaseAnalysis {
     const { scenario } = this;
     if (scenario === undefined) return { diagnostics: [] };
+    if (onlyPatches(scenario)) return { diagnostics: mistakesInPatches(scenario) };
     const report = new Report();
     const plan = report.attempt(() => bind({ ...scenario, warnings: [] }, { case: name }));
     const checkup = plan && report.attempt(() => checkPlan(plan));

@@ -75,7 +75,7 @@ function opening(starter: Starter): string {
 
 scenario "My cluster" {
   duration ${duration}
-  ${`warmup ${warmup}`.padEnd(38)} # pods start before time 0, and nothing in it is counted
+  ${`warmup ${warmup}`.padEnd(38)} # pods start before time 0, so their start loses no traffic
 }${paths.length > 0 ? `\n\n# Paths are relative to this file.\n${imports}` : ""}`;
 }
 

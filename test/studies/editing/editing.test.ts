@@ -134,3 +134,12 @@ test("survives the prefixes of every example", async () => {
     }
   }
 }, 900_000);
+
+test("a file that only patches leaves names to its importer", async () => {
+  const codes = async (text) => (await analyse(text)).diagnostics().map(({ code }) => code);
+  expect(await codes("patch shop/web { usage cpu=1m * load }")).toEqual([]);
+  expect(await codes('patch "*" { schedule "@daily" }; patch node n { count later }')).toEqual([]);
+  for (const target of ["web", "statefulSet shop/db", '"shop/*"', "node worker", "namespace shop"])
+    expect(await codes(`patch ${target} { usge cpu=1m }`), target).toEqual(["unknown-word"]);
+  expect(await codes("pod api { }\npatch web { usage cpu=1m }")).toEqual(["unknown-name"]);
+});
