@@ -10,6 +10,8 @@ const CODE_GROUPS = {
   VERDICT_CODES: "Verdicts and cautions",
   ADVICE_CODES: "Advice",
 };
+/** A flag that this many commands have is described once. */
+const SHARED_BY = 4;
 
 function table(header, rows) {
   const line = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
@@ -51,12 +53,19 @@ function commandParts({ Command, COMMANDS }) {
     getOutHasColors: () => false,
   });
   for (const { register } of COMMANDS) register(program);
+  const rowOf = (option) => [`\`${option.flags}\``, program.createHelp().optionDescription(option)];
+  const keyOf = (option) => rowOf(option).join();
+  const all = program.commands.flatMap(({ options }) => options);
+  const isShared = (option) => all.filter((each) => keyOf(each) === keyOf(option)).length >= SHARED_BY;
+  const shared = new Map(all.filter(isShared).map((option) => [keyOf(option), rowOf(option)]));
   const part = (command) => {
+    const flags = command.options.filter(isShared).map((option) => `\`${option.hideHelp().long}\``);
     help = "";
-    command.outputHelp();
-    return [command.name(), `\`\`\`text\n${help.trim()}\n\`\`\``];
+    command.helpOption(false).outputHelp();
+    const also = flags.length > 0 ? `\n\n[Shared flags](#shared-flags): ${flags.join(", ")}.` : "";
+    return [command.name(), `\`\`\`text\n${help.trim()}\n\`\`\`${also}`];
   };
-  return Object.fromEntries(program.commands.map(part));
+  return { ...Object.fromEntries(program.commands.map(part)), shared: table(["Flag", "Does"], [...shared.values()]) };
 }
 
 function codeParts(source) {
