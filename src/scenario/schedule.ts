@@ -89,7 +89,7 @@ class ScheduleParser {
   private range(text: string, rule: FieldRule): CronField {
     const [, low, high, stepText] = /^([^/-]+)(?:-([^/-]+))?(?:\/(\d+))?$/.exec(text) ?? [];
     const step = Number(stepText ?? 1);
-    if (low === undefined || step === 0) this.refuse(`"${text}" is not a value, a range or a step`);
+    if (low === undefined || step === 0 || step >= 2 ** 63) this.refuse(`"${text}" is not a value, a range or a step`);
     const isStar = low === "*" || low === "?";
     const first = isStar ? rule.least : this.value(low, rule);
     // `5/10` runs from 5 to the end of the field.

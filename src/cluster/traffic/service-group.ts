@@ -56,7 +56,7 @@ export class ServiceGroup {
   private windowBlocks = 1;
   /** The bounds have failed for the block that ends here, so they are not tried again before. */
   private unboundedUntilMs = -Infinity;
-  private sampled: { readonly timeMs: number; readonly evaluations: Map<CallNode, Evaluation> } | undefined;
+  private sampled: { readonly timeMs: number; readonly evaluations?: Map<CallNode, Evaluation> } | undefined;
   private readonly range = new ValueRange();
   private readonly present: Conditions;
 
@@ -84,11 +84,11 @@ export class ServiceGroup {
     const { nowMs } = this.context.queue;
     this.services.sort((a, b) => a.node.order - b.node.order);
     this.sampled = undefined;
+    for (const service of this.services) service.sharers = service.node.workload.readyCount;
     const stillUntilMs = this.isSkipping ? this.boundedUntil() : undefined;
     if (stillUntilMs !== undefined) return stillUntilMs;
     let readings = this.read(this.present);
-    const isUnchanged = readings.every(({ inputs }, index) => isSame(inputs, this.services[index].current?.inputs));
-    if (!isUnchanged || nowMs >= this.nextStepMs) {
+    if (!this.isUnchanged(readings) || nowMs >= this.nextStepMs) {
       if (this.advance()) readings = this.read(this.present);
       this.adopt(this.evaluate(readings, nowMs));
     }
@@ -97,13 +97,18 @@ export class ServiceGroup {
     return skipsUntilMs ?? Math.min(this.nextStepMs, this.inputsConstantUntil(readings));
   }
 
-  /** The service as it is now. While the group is skipped, that is worked out only when somebody asks. */
+  /**
+   * The service as it is now. That is worked out only when somebody asks while the group is skipped, or after a change
+   * that came later in this instant than the group's step, such as an eviction.
+   */
   evaluationOf(service: Service): Evaluation | undefined {
     const timeMs = this.context.queue.nowMs;
-    if (!this.isSkipping) return service.current;
-    if (this.sampled?.timeMs !== timeMs)
-      this.sampled = { timeMs, evaluations: this.evaluate(this.read(this.present), timeMs) };
-    return this.sampled.evaluations.get(service.node);
+    if (this.sampled?.timeMs !== timeMs) {
+      const readings = this.read(this.present);
+      const isCurrent = !this.isSkipping && this.isUnchanged(readings);
+      this.sampled = { timeMs, evaluations: isCurrent ? undefined : this.evaluate(readings, timeMs) };
+    }
+    return this.sampled.evaluations?.get(service.node) ?? service.current;
   }
 
   reportAnswers(): void {
@@ -114,6 +119,10 @@ export class ServiceGroup {
 
   private read(conditions: Conditions): Reading[] {
     return this.services.map((service) => service.read(conditions));
+  }
+
+  private isUnchanged(readings: readonly Reading[]): boolean {
+    return readings.every(({ inputs }, index) => isSame(inputs, this.services[index].current?.inputs));
   }
 
   /** Callees come first, since a caller's outcome depends on theirs. */

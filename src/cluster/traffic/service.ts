@@ -134,6 +134,8 @@ export class Service {
   readonly flows = new Map<Workload, LaggedFlow>();
   /** The evaluation that holds from the group's last step. */
   current: Evaluation | undefined;
+  /** The ready replicas at the group's last update, among which the load on their CPU is still divided. */
+  sharers = 0;
   /** As they stood at the group's last step. */
   private readonly backlogs = new Map<Container, Backlog>();
 
@@ -182,7 +184,7 @@ export class Service {
         const supply = conditions.supplyOf(container);
         const queue = queueInputs(
           supply,
-          isReady ? attemptsPerSecond / workload.readyCount : 0,
+          isReady ? attemptsPerSecond / Math.max(1, this.sharers) : 0,
           serving.queue,
           backlog,
         );
