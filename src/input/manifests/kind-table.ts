@@ -1,4 +1,5 @@
 import { isMapping } from "./field.js";
+import { readAnalysisTemplate } from "./kinds/analysis-template.js";
 import { readAutoscaler } from "./kinds/autoscaler.js";
 import {
   readDaemonSet,
@@ -42,6 +43,8 @@ export const KIND_READERS = new Map<string, KindReader>([
 /** The readers of other projects' kinds, by `group/kind`. */
 export const CUSTOM_READERS = new Map<string, KindReader>([
   ["argoproj.io/Rollout", readRollout],
+  ["argoproj.io/AnalysisTemplate", readAnalysisTemplate],
+  ["argoproj.io/ClusterAnalysisTemplate", readAnalysisTemplate],
   ["monitoring.coreos.com/Prometheus", readPrometheus],
   ["monitoring.coreos.com/Alertmanager", readAlertmanager],
   ["autoscaling.k8s.io/VerticalPodAutoscaler", readVerticalAutoscaler],

@@ -10,7 +10,10 @@ function keyOf(kind: string, namespace: string, name: string): string {
 function withTemplate(rollout: ManifestWorkload, source: ManifestWorkload, keepsSource: boolean): ManifestWorkload {
   const { template, isZonePinned, selector, name: taken } = source.spec;
   const name = keepsSource && taken === rollout.spec.name ? `${taken}-rollout` : rollout.spec.name;
-  const spec = { ...rollout.spec, name, template, isZonePinned, selector: rollout.spec.selector ?? selector };
+  const { plan } = rollout.spec.strategy;
+  const templateSource = { name: taken, runsPods: keepsSource };
+  const strategy = { ...rollout.spec.strategy, plan: plan && { ...plan, templateSource } };
+  const spec = { ...rollout.spec, name, template, isZonePinned, strategy, selector: rollout.spec.selector ?? selector };
   return { ...rollout, spec, runtimeClass: source.runtimeClass };
 }
 

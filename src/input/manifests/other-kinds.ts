@@ -6,7 +6,7 @@ import { UNKNOWN_CONTROLLER, UNMODELLED_KINDS } from "./kind-table.js";
 /** Definitions and policies describe pods without making any. */
 const DESCRIBING_GROUPS = /^(apiextensions\.k8s\.io|kyverno\.io|[\w.]*gatekeeper\.sh)\//;
 /** These only serve a Rollout or a NodePool, which is read in their place. */
-const DESCRIBING_KINDS = /^((Cluster)?AnalysisTemplate|AnalysisRun|NodeClaim)$/;
+const DESCRIBING_KINDS = /^(AnalysisRun|NodeClaim)$/;
 /** The keys with which a Kustomization changes or adds objects, beyond listing files. */
 const KUSTOMIZE_CHANGES = /^(patches\w*|replicas|replacements|components|transformers|generators|helmCharts|spec)$/;
 /** YAML aliases can make a small file a huge tree, so the search of one object is bounded. */

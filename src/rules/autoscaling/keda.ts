@@ -16,20 +16,22 @@ export interface KedaDecision {
 /** KEDA itself only scales from zero and back to it. Undefined leaves the count to its HorizontalPodAutoscaler. */
 export function decideActivation(
   { minReplicas }: AutoscalerSpec,
-  { idleReplicas }: KedaSettings,
+  { idleReplicas, isScaleInPaused, isScaleOutPaused }: KedaSettings,
   { isActive, hasFailure, cooledMs }: TriggerState,
   current: number,
   nowMs: number,
 ): KedaDecision | undefined {
   if (isActive) {
     const isIdle = current === 0 || (idleReplicas !== undefined && current < minReplicas);
-    return isIdle ? { replicas: Math.max(1, minReplicas), reason: "KEDAScaleTargetActivated" } : undefined;
+    return isIdle && !isScaleOutPaused
+      ? { replicas: Math.max(1, minReplicas), reason: "KEDAScaleTargetActivated" }
+      : undefined;
   }
   if (hasFailure) return undefined;
   const resting = idleReplicas ?? (minReplicas === 0 ? 0 : undefined);
   if (resting === undefined)
     return current < minReplicas ? { replicas: minReplicas, reason: "KEDAScaleTargetToMinimum" } : undefined;
-  return current > resting && nowMs >= cooledMs
+  return current > resting && nowMs >= cooledMs && !isScaleInPaused
     ? { replicas: resting, reason: "KEDAScaleTargetDeactivated" }
     : undefined;
 }

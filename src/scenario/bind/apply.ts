@@ -5,7 +5,7 @@ import type { ImportedAutoscaler, ImportedObject } from "../objects/imported.js"
 import { blankNode, type NodeClassSpec, type NodeSpec, type PoolSpec } from "../objects/node.js";
 import { BLANK_NODE_POOL } from "../objects/node-pool.js";
 import type { NamespaceSpec } from "../objects/policy.js";
-import { isScalable, workloadKey } from "../objects/workload.js";
+import { isScalable, type WorkloadSpec, workloadKey } from "../objects/workload.js";
 import { type BindContext, PropertyValue, within } from "../properties/property-value.js";
 import type { WorkloadDraft } from "../properties/workload.js";
 import type { Applied, Declaration } from "../scenario.js";
@@ -13,6 +13,7 @@ import type { StatementOf } from "../syntax.js";
 import type { Catalogue } from "./catalogue.js";
 import type { Slot } from "./named-objects.js";
 import type { PlanBuilder } from "./plan-builder.js";
+import { takesTemplateOf } from "./rollouts.js";
 import { merged, mergedWorkload } from "./three-way-merge.js";
 
 type Imported<Type> = Extract<ImportedObject, { type: Type }>;
@@ -34,14 +35,19 @@ export function timedStatements(declarations: readonly Declaration[], outer: Bin
   return timed.sort((a, b) => a.atMs - b.atMs);
 }
 
+/** Whether this Deployment runs no pods, and is there only for a Rollout's `workloadRef`. */
+function isOnlyTemplate(spec: WorkloadSpec, { workloads }: Catalogue): boolean {
+  return workloads.items.some((each) => takesTemplateOf(each, spec) && !each.strategy.plan?.templateSource?.runsPods);
+}
+
 function addAhead(object: ImportedObject, atMs: number, catalogue: Catalogue): void {
   const { type, spec } = object;
-  if (type === "workload" && !catalogue.workloads.exactly(spec))
+  if (type === "workload" && !catalogue.workloads.exactly(spec) && !isOnlyTemplate(spec, catalogue))
     catalogue.addImported({ ...object, spec: { ...spec, startMs: atMs } });
   else if (type === "nodePool" && spec.karpenter && !catalogue.pools.exactly(spec))
     catalogue.addImported({ type, spec: { ...spec, karpenter: { ...spec.karpenter, createdMs: atMs } } });
   else if (type === "priorityClass" && !catalogue.priorityClasses.exactly(spec)) catalogue.addImported(object);
-  else if (type === "service" || type === "unmodelled") catalogue.addImported(object);
+  else if (type === "service" || type === "unmodelled" || type === "analysisTemplate") catalogue.addImported(object);
   else if (type === "limitRange" || type === "quota") catalogue.ensureNamespace(spec.namespace);
   else if (type === "namespace") catalogue.ensureNamespace(spec.name);
 }
@@ -92,7 +98,7 @@ export class Applier {
     const { type, spec } = object;
     switch (type) {
       case "workload":
-        return this.workload(object);
+        return [...(isOnlyTemplate(spec, catalogue) ? [] : this.workload(object)), ...this.templateUsers(spec)];
       case "autoscaler":
         return this.autoscaler(spec);
       case "nodePool":
@@ -116,6 +122,7 @@ export class Applier {
         if (catalogue.claims.exactly(spec)) return [];
         return refuse(`the new PersistentVolumeClaim "${spec.name}"`, spec.span, "Import it instead.");
       case "service":
+      case "analysisTemplate":
       case "unmodelled":
         return [];
       default:
@@ -140,6 +147,18 @@ export class Applier {
     const setsReplicas = isScalable(next.spec) && (next.hasReplicas === true || dropsReplicas);
     if (setsReplicas) slot.value = { ...slot.value, replicas: next.spec.replicas };
     return [this.patchOf(slot, setsReplicas)];
+  }
+
+  /** A Rollout with a `workloadRef` is changed by applying its Deployment. */
+  private templateUsers(source: WorkloadSpec): ActionBody[] {
+    return [...this.workloads].flatMap(([key, last]) => {
+      const slot = takesTemplateOf(last.spec, source) && this.builder.catalogue.workloads.exactly(last.spec);
+      if (!slot) return [];
+      const spec = { ...last.spec, template: source.template };
+      this.workloads.set(key, { ...last, spec });
+      slot.value = { ...slot.value, template: mergedWorkload(slot.value, last.spec, spec).template };
+      return [this.patchOf(slot, false)];
+    });
   }
 
   private autoscaler(spec: ImportedAutoscaler): ActionBody[] {

@@ -4,6 +4,7 @@ import { formatQuantity } from "../../units/quantity.js";
 import { listed } from "../../units/wording.js";
 import type { Action } from "../actions.js";
 import { type Curve, someCurve } from "../curves/curve.js";
+import type { KedaSettings } from "../objects/autoscaler.js";
 import type { ContainerSpec } from "../objects/pod.js";
 import { isBatch, type WorkloadSpec, workloadKey } from "../objects/workload.js";
 import type { AssumedUsage, Plan } from "../plan.js";
@@ -110,6 +111,19 @@ function asksForCpu({ requests, limits }: ContainerSpec): boolean {
   return requests.has("cpu") || limits.has("cpu");
 }
 
+/** What is taken for granted of KEDA's scalers. */
+export function kedaAssumptions(workloads: readonly WorkloadSpec[], actions: readonly Action[]): string[] {
+  const specs = [...workloads, ...actions.flatMap((action) => (action.type === "patch" ? action.spec : []))];
+  const rules: [keyof KedaSettings, (names: string) => string][] = [
+    ["hasFallback", (names) => `KEDA's scalers are taken never to fail, so the fallback of ${names} is not used.`],
+    ["isCappedByPartitions", (names) => `Kafka is taken to have a partition for each replica of ${names}.`],
+  ];
+  return rules.flatMap(([key, sentenceFor]) => {
+    const names = new Set(specs.filter(({ autoscaler }) => autoscaler?.keda?.[key]).map(({ name }) => name));
+    return names.size > 0 ? sentenceFor(someOf(names, MOST_NAMED)) : [];
+  });
+}
+
 /** What is taken for granted of each Argo Rollout that an action changes. */
 export function rolloutAssumptions(actions: readonly Action[]): string[] {
   const sentences = actions.flatMap((action) => {
@@ -118,7 +132,12 @@ export function rolloutAssumptions(actions: readonly Action[]): string[] {
     const { name } = action.spec;
     const isPromoted = actions.some((each) => each.type === "promote" && each.workload === action.workload);
     const waitsForEver = !isPromoted && plan.steps.some((step) => step.type === "pause" && step.forMs === Infinity);
+    const untimed = plan.steps.flatMap((step) => (step.type === "wait" ? (step.analyses ?? []) : []));
     return [
+      ...untimed.map((key) => {
+        const template = `AnalysisTemplate ${key.split("/")[1]}`;
+        return `An analysis of ${name} is taken to last no time, since no imported ${template} gives its length.`;
+      }),
       ...(waitsForEver
         ? [`Nobody promotes ${name}, so a rollout stays at its pause. Add: at TIME promote ${name}`]
         : []),

@@ -24,11 +24,12 @@ import type { Declaration, Scenario } from "../scenario.js";
 import type { SettingsWord } from "../syntax.js";
 import { ActionBinder } from "./actions.js";
 import { addAppliedAhead } from "./apply.js";
-import { assumptionsOf, rolloutAssumptions } from "./assumptions.js";
+import { assumptionsOf, kedaAssumptions, rolloutAssumptions } from "./assumptions.js";
 import { Catalogue } from "./catalogue.js";
 import { clusterAutoscalerOf } from "./cluster-autoscaler.js";
 import { Machines, spotAssumptions } from "./machines.js";
 import { bindMetrics } from "./metrics.js";
+import { nodePoolAssumptions } from "./node-pools.js";
 import { PlanBuilder } from "./plan-builder.js";
 import { applyRecommendations } from "./recommendations.js";
 
@@ -199,6 +200,8 @@ function planOf(scenario: Scenario, bindings: Bindings, report: Report): Plan {
       ...measurementNotes,
       ...machines.assumptions(),
       ...spotAssumptions(objects.pools, actions),
+      ...nodePoolAssumptions(objects.pools, builder.catalogue.nodeClasses),
+      ...kedaAssumptions(objects.workloads, actions),
       ...rolloutAssumptions(actions),
       ...(assumed?.assumptions ?? []),
     ],

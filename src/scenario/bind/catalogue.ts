@@ -32,6 +32,8 @@ export class Catalogue {
   readonly notes: string[] = [];
   /** A later one of the same kind and name replaces an earlier. */
   readonly nodeClasses: NodeClassSpec[] = [];
+  /** How long each of Argo's AnalysisTemplates takes to pass. */
+  readonly analysisLengthsMs = new Map<string, number>();
   readonly kubelet: KubeletLayers = { imported: {}, file: {}, inCase: {} };
   /** The priority expander's table, from the last such ConfigMap. */
   poolPriorities: readonly PriorityPattern[] = [];
@@ -95,6 +97,7 @@ export class Catalogue {
     else if (type === "node") this.pools.add(singleNode(spec), spec.span);
     else if (type === "nodePool") this.pools.add(spec, spec.template.span);
     else if (type === "nodeClass") this.nodeClasses.push(spec);
+    else if (type === "analysisTemplate") this.analysisLengthsMs.set(spec.key, spec.lengthMs);
     else if (type === "kubelet") this.kubelet.imported = { ...this.kubelet.imported, ...spec };
     else if (type === "poolPriorities") this.poolPriorities = spec;
     else if (type === "priorityClass") this.priorityClasses.add(spec, spec.span);

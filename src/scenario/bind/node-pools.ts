@@ -74,6 +74,17 @@ export function warnOfMissingNodePools(pools: readonly PoolSpec[], { report }: B
   }
 }
 
+/** What is taken for granted of the cloud, and of each node class that a pool names and the input lacks. */
+export function nodePoolAssumptions(pools: readonly PoolSpec[], nodeClasses: readonly NodeClassSpec[]): string[] {
+  const settings = pools.flatMap(({ karpenter }) => karpenter ?? []);
+  const missing = settings
+    .flatMap(({ nodeClass }) => nodeClass ?? [])
+    .filter(({ kind }) => NODE_CLASS_CLOUDS.has(kind))
+    .filter(({ kind, name }) => !nodeClasses.some((each) => each.kind === kind && each.name === name))
+    .map(({ kind, name }) => `${kind} ${name} is not in the input, so its nodes get the default disk and kubelet.`);
+  return settings.length === 0 ? [] : [...new Set(missing), "The cloud is taken never to run out of a machine."];
+}
+
 /** The zones that the machine table, the nodes and the NodePools name, or else three made-up ones. */
 export function knownZones(pools: readonly PoolSpec[], machines: Machines): string[] {
   const named = pools.flatMap(({ zones, template, members, karpenter }) => [

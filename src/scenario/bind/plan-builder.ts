@@ -19,6 +19,7 @@ import { budgetOf, finishWorkload, importedBudgetOf } from "./finish-workload.js
 import { NodeNames } from "./node-names.js";
 import { adoptNodes, finishNodePool, knownZones, warnOfMissingNodePools } from "./node-pools.js";
 import { finishPool } from "./pools.js";
+import { withAnalysisLengths } from "./rollouts.js";
 
 type Objects = Pick<
   Plan,
@@ -67,7 +68,9 @@ export class PlanBuilder {
   }
 
   workload(draft: WorkloadDraft): WorkloadSpec {
-    return finishWorkload(draft, this.catalogue.workloads, this.nodes, this.budgetedByAction.has(workloadKey(draft)));
+    const { workloads, analysisLengthsMs } = this.catalogue;
+    const spec = finishWorkload(draft, workloads, this.nodes, this.budgetedByAction.has(workloadKey(draft)));
+    return withAnalysisLengths(spec, analysisLengthsMs);
   }
 
   pool(draft: PoolSpec): PoolSpec {

@@ -38,6 +38,12 @@ export interface KedaSettings {
   readonly idleReplicas?: number;
   readonly isPaused: boolean;
   readonly pausedReplicas?: number;
+  /** These two are not simulated, and a result says so. */
+  readonly hasFallback: boolean;
+  readonly isCappedByPartitions: boolean;
+  /** An annotation forbids scaling in this direction, to or from zero too. */
+  readonly isScaleInPaused: boolean;
+  readonly isScaleOutPaused: boolean;
 }
 
 export interface ScalingPolicy {

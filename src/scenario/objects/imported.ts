@@ -25,6 +25,8 @@ export type ImportedObject =
   | { readonly type: "node"; readonly spec: NodeSpec }
   | { readonly type: "nodePool"; readonly spec: PoolSpec }
   | { readonly type: "nodeClass"; readonly spec: NodeClassSpec }
+  /** The key is `namespace/name`, with no namespace for a ClusterAnalysisTemplate. */
+  | { readonly type: "analysisTemplate"; readonly spec: { readonly key: string; readonly lengthMs: number } }
   | { readonly type: "kubelet"; readonly spec: KubeletSettings }
   | { readonly type: "poolPriorities"; readonly spec: readonly PriorityPattern[] }
   | { readonly type: "namespace"; readonly spec: { readonly name: string; readonly labels: Labels } }

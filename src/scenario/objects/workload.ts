@@ -22,7 +22,12 @@ export type CanaryScale = Portion;
 export type RolloutStep =
   | { readonly type: "weight"; readonly percent: number }
   | { readonly type: "scale"; readonly scale: CanaryScale | undefined }
-  | { readonly type: "pause" | "wait"; readonly forMs: number };
+  | {
+      readonly type: "pause" | "wait";
+      readonly forMs: number;
+      /** The keys of the AnalysisTemplates that it waits for too, unless `forMs` already counts them. */
+      readonly analyses?: readonly string[];
+    };
 
 /** An Argo Rollout's canary or blue-green strategy. */
 export interface StepPlan {
@@ -30,6 +35,8 @@ export interface StepPlan {
   /** The stable pods make way for the new ones or, behind a traffic router, all stay or follow the weight. */
   readonly stableScale: "split" | "whole" | "dynamic";
   readonly hasAnalysis: boolean;
+  /** The Deployment that `workloadRef` names. */
+  readonly templateSource?: { readonly name: string; readonly runsPods: boolean };
 }
 
 export interface Strategy {

@@ -18,6 +18,8 @@ const SPEC = schema(
 const ADVANCED = schema("horizontalPodAutoscalerConfig scalingModifiers", "restoreToOriginalReplicaCount");
 const TRIGGER = schema("type name metadata metricType", "authenticationRef useCachedMetrics");
 
+const DISABLED = { selectPolicy: "Disabled" } as const;
+
 /** Each scaler has its own name for its target. */
 const TARGET_KEYS = `threshold targetValue targetMetricValue targetQueryValue queryValue value queueLength lagThreshold
   listLength messageCount pendingEntriesCount streamLength lagCount unprocessedEventThreshold msgBacklogThreshold
@@ -119,6 +121,12 @@ function readCustomMetrics(triggers: readonly Field[], modifiers: Field, owner: 
   return triggers.flatMap((trigger) => readTrigger(trigger, typeOf(trigger), owner, isAlone));
 }
 
+/** KEDA asks for no more consumers than a topic has partitions, which only the broker knows. */
+function isCappedByPartitions(trigger: Field): boolean {
+  const allowsIdle = `${trigger.at("metadata").at("allowIdleConsumers").value}` === "true";
+  return /^(apache-)?kafka$/.test(`${trigger.at("type").value}`) && !allowsIdle;
+}
+
 export function readScaledObject(object: Field, identity: ObjectIdentity): ManifestObject | undefined {
   const spec = checked(object.at("spec"), SPEC);
   const reference = spec.at("scaleTargetRef").required();
@@ -134,6 +142,11 @@ export function readScaledObject(object: Field, identity: ObjectIdentity): Manif
     (["cpu", "memory"] as const).find((name) => name === trigger.at("type").value);
   const annotations = object.at("metadata").at("annotations");
   const pausedReplicas = readNumber(annotations.at("autoscaling.keda.sh/paused-replicas"), 0);
+  const [isPaused, isScaleInPaused, isScaleOutPaused] = ["paused", "paused-scale-in", "paused-scale-out"].map(
+    (name) => `${annotations.at(`autoscaling.keda.sh/${name}`).value}` === "true",
+  );
+  const behavior = readBehavior(advanced.at("horizontalPodAutoscalerConfig").at("behavior"));
+  const disabled = { ...(isScaleInPaused && { scaleDown: DISABLED }), ...(isScaleOutPaused && { scaleUp: DISABLED }) };
   const minReplicas = spec.at("minReplicaCount").integer() ?? 0;
   const autoscaler = {
     minReplicas,
@@ -147,13 +160,17 @@ export function readScaledObject(object: Field, identity: ObjectIdentity): Manif
       advanced.at("scalingModifiers"),
       identity.name,
     ),
-    behavior: readBehavior(advanced.at("horizontalPodAutoscalerConfig").at("behavior")),
+    behavior: isScaleInPaused || isScaleOutPaused ? { ...behavior, ...disabled } : behavior,
     keda: {
       pollingMs: spec.at("pollingInterval").secondsAsMs(1) ?? 30 * SECOND_MS,
       cooldownMs: spec.at("cooldownPeriod").secondsAsMs() ?? 300 * SECOND_MS,
       initialCooldownMs: spec.at("initialCooldownPeriod").secondsAsMs() ?? 0,
       idleReplicas: spec.at("idleReplicaCount").integer(0, Math.max(0, minReplicas - 1)),
-      isPaused: pausedReplicas !== undefined || `${annotations.at("autoscaling.keda.sh/paused").value}` === "true",
+      isPaused: pausedReplicas !== undefined || isPaused,
+      isScaleInPaused,
+      isScaleOutPaused,
+      hasFallback: spec.at("fallback").isGiven,
+      isCappedByPartitions: triggers.some(isCappedByPartitions),
       pausedReplicas: pausedReplicas && Math.min(LARGEST_INT32, Math.floor(pausedReplicas)),
     },
   };

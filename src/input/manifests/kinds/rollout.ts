@@ -34,10 +34,19 @@ function readLengthMs(field: Field): number {
   return (/^\d+$/.test(`${field.value}`) ? Number(field.value) * SECOND_MS : readDurationMs(field)) ?? Infinity;
 }
 
-function readStep(field: Field): RolloutStep[] {
+/** A wait of at least `forMs`, which the analysis may make longer. */
+function waitFor(analysis: Field, namespace: string, forMs: number = 0): RolloutStep[] {
+  const keyOf = (template: Field): string =>
+    `${template.at("clusterScope").value === true ? "" : namespace}/${template.at("templateName").value}`;
+  const analyses = analysis.at("templates").items().map(keyOf);
+  return analyses.length > 0 ? [{ type: "wait", forMs, analyses }] : forMs > 0 ? [{ type: "wait", forMs }] : [];
+}
+
+function readStep(field: Field, namespace: string): RolloutStep[] {
   const has = (key: string): boolean => checked(field, STEP).keys().includes(key);
   if (has("setWeight")) return [{ type: "weight", percent: field.at("setWeight").integer(0, 100) ?? 0 }];
   if (has("pause")) return [{ type: "pause", forMs: readLengthMs(field.at("pause").at("duration")) }];
+  if (has("analysis")) return waitFor(field.at("analysis"), namespace);
   const duration = field.at("experiment").at("duration");
   if (duration.isGiven) return [{ type: "wait", forMs: readLengthMs(duration) }];
   if (!has("setCanaryScale")) return [];
@@ -47,50 +56,52 @@ function readStep(field: Field): RolloutStep[] {
 }
 
 /** With a router, the old pods stay until all the new ones are available, and a while longer. */
-function lastSteps(field: Field): RolloutStep[] {
-  const forMs = field.at("scaleDownDelaySeconds").secondsAsMs() ?? SCALE_DOWN_DELAY_MS;
-  return [
-    { type: "scale", scale: { value: 100, isPercent: true } },
-    { type: "wait", forMs },
-  ];
+function lastSteps(field: Field, namespace: string): RolloutStep[] {
+  const forMs = field.at("scaleDownDelaySeconds").secondsAsMs();
+  const wait: RolloutStep[] =
+    forMs === undefined
+      ? waitFor(field.at("postPromotionAnalysis"), namespace, SCALE_DOWN_DELAY_MS)
+      : [{ type: "wait", forMs }];
+  return [{ type: "scale", scale: { value: 100, isPercent: true } }, ...wait];
 }
 
-function readCanary(field: Field): StepPlan {
+function readCanary(field: Field, namespace: string): StepPlan {
   const steps = checked(field, CANARY).at("steps").items();
   const isRouted = field.at("trafficRouting").isGiven;
   const routedScale = field.at("dynamicStableScale").flag() ? "dynamic" : "whole";
   return {
-    steps: [...steps.flatMap(readStep), ...(isRouted ? lastSteps(field) : [])],
+    steps: [...steps.flatMap((step) => readStep(step, namespace)), ...(isRouted ? lastSteps(field, namespace) : [])],
     stableScale: isRouted ? routedScale : "split",
     hasAnalysis: [field, ...steps].some((each) => each.at("analysis").isGiven || each.at("experiment").isGiven),
   };
 }
 
-function readBlueGreen(field: Field): StepPlan {
+function readBlueGreen(field: Field, namespace: string): StepPlan {
   const preview = checked(field, BLUE_GREEN).at("previewReplicaCount").integer();
   const isAutomatic = field.at("autoPromotionEnabled").flag() ?? true;
   const pauseMs = isAutomatic ? (field.at("autoPromotionSeconds").secondsAsMs() ?? 0) : Infinity;
   return {
     steps: [
       { type: "scale", scale: { value: preview ?? 100, isPercent: preview === undefined } },
+      ...waitFor(field.at("prePromotionAnalysis"), namespace),
       ...(pauseMs > 0 ? [{ type: "pause", forMs: pauseMs } as const] : []),
-      ...lastSteps(field),
+      ...lastSteps(field, namespace),
     ],
     stableScale: "whole",
     hasAnalysis: field.at("prePromotionAnalysis").isGiven || field.at("postPromotionAnalysis").isGiven,
   };
 }
 
-function readStrategy(field: Field, defaults: Strategy): Strategy {
+function readStrategy(field: Field, defaults: Strategy, namespace: string): Strategy {
   const blueGreen = checked(field, STRATEGY).at("blueGreen");
   if (blueGreen.isGiven)
-    return { ...defaults, maxSurge: { value: 100, isPercent: true }, plan: readBlueGreen(blueGreen) };
+    return { ...defaults, maxSurge: { value: 100, isPercent: true }, plan: readBlueGreen(blueGreen, namespace) };
   const canary = field.at("canary");
   const maxSurge = readPortion(canary.at("maxSurge")) ?? defaults.maxSurge;
   const maxUnavailable = readPortion(canary.at("maxUnavailable")) ?? defaults.maxUnavailable;
   if (maxSurge.value === 0 && maxUnavailable.value === 0)
     canary.error("bad-field", "maxSurge and maxUnavailable cannot both be 0.", "Raise one of them to 1.");
-  return { ...defaults, maxSurge, maxUnavailable, plan: readCanary(canary) };
+  return { ...defaults, maxSurge, maxUnavailable, plan: readCanary(canary, namespace) };
 }
 
 export function readRollout(object: Field, identity: ObjectIdentity): ManifestWorkload {
@@ -104,7 +115,7 @@ export function readRollout(object: Field, identity: ObjectIdentity): ManifestWo
     ...found.spec,
     selector: readSelector(field.at("selector")),
     replicas: field.at("replicas").integer() ?? 1,
-    strategy: readStrategy(field.at("strategy"), blank.strategy),
+    strategy: readStrategy(field.at("strategy"), blank.strategy, identity.namespace),
     minReadyMs: field.at("minReadySeconds").secondsAsMs() ?? 0,
     progressDeadlineMs: field.at("progressDeadlineSeconds").secondsAsMs(1) ?? blank.progressDeadlineMs,
     isPaused: field.at("paused").flag() ?? false,

@@ -187,6 +187,17 @@ describe("disruption", () => {
   });
 });
 
+test("a result says that the cloud never runs out, and which node class it lacks", async () => {
+  const assumed = async (...objects) => {
+    const plan = await planOfFiles({ "a.pf": 'import "a.json"', "a.json": JSON.stringify(list(...objects)) });
+    return runPlan(plan).assumptions.join();
+  };
+  const nodeClass = { apiVersion: "karpenter.k8s.aws/v1", kind: "EC2NodeClass", metadata: { name: "c" }, spec: {} };
+  expect(await assumed(nodePool())).toMatch(/EC2NodeClass c is not in the input.*never to run out/);
+  expect(await assumed(nodePool(), nodeClass)).not.toMatch(/EC2NodeClass/);
+  expect(await assumed(ownNode("n"))).not.toMatch(/run out/);
+});
+
 test("init leaves the nodes to an imported NodePool", async () => {
   const files = memoryFiles({ "a.json": JSON.stringify(list(nodePool(), deploymentObject("web", 2))) });
   const text = starterScenario(await link(["a.json"], files), ["a.json"]);

@@ -113,6 +113,32 @@ describe("KEDA", () => {
     await expectHolds([scaledObject([QUEUE], {}, { annotations })], "metric jobs = 500; expect replicas(web) == 2");
   });
 
+  test.each([
+    ["paused-scale-in", "expect at 9m replicas(web) == 5; expect replicas(web) == 5"],
+    ["paused-scale-out", "expect at 9m replicas(web) == 1; expect replicas(web) == 0"],
+  ])("%s stops one direction", async (name, expectations) => {
+    const annotations = { [`autoscaling.keda.sh/${name}`]: "true" };
+    const metric = "metric jobs = steps(0s: 50, 10m: 0)";
+    await expectHolds([scaledObject([QUEUE], {}, { annotations })], `${metric}; ${expectations}`);
+  });
+
+  test("a result says that there is no fallback, and no limit of partitions", async () => {
+    const kafka = { type: "kafka", metadata: { topic: "jobs" } };
+    const fallback = { failureThreshold: 3, replicas: 6 };
+    const { assumptions } = await summaryOf([scaledObject([kafka], { fallback })], "metric jobs = 5");
+    expect(assumptions.join()).toMatch(/fallback of web is not used.*a partition for each replica of web/);
+  });
+
+  test("a trigger that is tied to backlog() grows while requests wait, and rests when none do", async () => {
+    await expectHolds(
+      [scaledObject([QUEUE], { minReplicaCount: 1, maxReplicaCount: 4 })],
+      `patch web { limits cpu=100m; usage cpu=1m * load; traffic spike(1000, at: 10m, for: 10m) + 10
+        serving { latency 10ms; queue 100; timeout 30s } }
+      metric jobs = backlog(web)
+      expect at 9m replicas(web) == 1; expect at 19m replicas(web) == 4; expect replicas(web) == 1`,
+    );
+  });
+
   test("the autoscaler that it made, in the same dump, is not a second one", async () => {
     const made = autoscaler(external({ type: "AverageValue", averageValue: "10" }));
     await expectHolds([scaledObject([QUEUE]), made], "metric jobs = 0; expect replicas(web) == 0");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { runPlan } from "../../../../src/simulation/run.js";
-import { controller, dumpedPod, list, node, object, read } from "../../../support/manifests.js";
+import { controller, dumpedPod, list, node, object, podSpec, read } from "../../../support/manifests.js";
 import { planOfFiles } from "../../../support/run.js";
 
 const NODE = "node n { capacity cpu=16, memory=64Gi }";
@@ -10,10 +10,11 @@ function rollout(strategy, spec = {}) {
   return { ...controller("Rollout", "web", { replicas: 5, strategy, ...spec }), apiVersion: "argoproj.io/v1alpha1" };
 }
 
-async function expectHolds(objects, text) {
+async function expectHolds(objects, text, applied = []) {
   const plan = await planOfFiles({
     "a.pf": `${NODE}; import "a.json"\n${text}`,
     "a.json": JSON.stringify(list(...objects)),
+    "b.json": JSON.stringify(list(...applied)),
   });
   const summary = runPlan(plan);
   expect(summary.expectations.filter(({ passed }) => !passed)).toEqual([]);
@@ -35,6 +36,29 @@ describe("an Argo Rollout", () => {
       expect events(RolloutPaused) == 2 and events(RolloutComplete) == 1 and events(RolloutStalled) == 0
       expect always ready(web) >= 4`,
     );
+  });
+
+  test("an analysis lasts as long as its template, or the result says that it takes no time", async () => {
+    const metrics = [{ initialDelay: "1m", interval: "5m", count: 3 }, { name: "once" }];
+    const template = { ...object("AnalysisTemplate", "ok", { metrics }), apiVersion: "argoproj.io/v1alpha1" };
+    const analysis = { templates: [{ templateName: "ok" }] };
+    const canary = rollout({ canary: { steps: [{ setWeight: 20 }, { analysis }] } });
+    const timed = await expectHolds([canary, template], `${CHANGE}; ${pods("15m", 1, 5)}; ${pods("17m", 5, 5)}`);
+    const untimed = await expectHolds([canary], `${CHANGE}; ${pods("6m", 5, 5)}`);
+    expect([timed, untimed].map(({ assumptions }) => /last no time/.test(assumptions.join()))).toEqual([false, true]);
+    const blueGreen = rollout({ blueGreen: { prePromotionAnalysis: analysis, postPromotionAnalysis: analysis } });
+    await expectHolds([blueGreen, template], `${CHANGE}; ${pods("26m", 5, 10)}; ${pods("28m", 5, 5)}`);
+  });
+
+  test.each(["web", "source"])("applying the Deployment %s of its workloadRef rolls it out", async (name) => {
+    const referring = rollout(
+      { canary: { steps } },
+      { template: undefined, workloadRef: { kind: "Deployment", name } },
+    );
+    const source = (requests) => controller("Deployment", name, { replicas: 0 }, podSpec({ requests }));
+    const text = `patch web { shutdown 0s }; at 5m apply "b.json"; ${pods("4m", 0, 5)}; ${pods("30m", 1, 5)}`;
+    const { workloads } = await expectHolds([source({}), referring], text, [source({ cpu: "1" })]);
+    expect(workloads).toHaveLength(1);
   });
 
   test("a small weight surges to come closer, and a result says when nobody promotes", async () => {
@@ -81,6 +105,15 @@ describe("an Argo Rollout", () => {
     expect(workloads).toMatchObject([{ name: "web", replicas: 5, firstPlacements: [{ node: "n1" }] }]);
     expect(read(referring).diagnostics).toMatchObject([{ code: "unknown-name" }]);
   });
+});
+
+test.each([
+  ["ScaledJob", "keda.sh/v1alpha1", { jobTargetRef: { template: { spec: podSpec() } } }],
+  ["Experiment", "argoproj.io/v1alpha1", { templates: [{ template: { spec: podSpec() } }] }],
+])("the pods of the kind %s are left out, so no verdict on pending pods passes", async (kind, apiVersion, spec) => {
+  const manifest = JSON.stringify({ ...object(kind, "work", spec), apiVersion });
+  const plan = await planOfFiles({ "a.pf": `${NODE}; import "a.json"; expect pending() == 0`, "a.json": manifest });
+  expect(runPlan(plan).expectations).toMatchObject([{ passed: false, unsimulated: [{ code: "not-modelled" }] }]);
 });
 
 describe("the Prometheus Operator's objects", () => {
