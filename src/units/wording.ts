@@ -1,6 +1,6 @@
 // Figures as people read them. Shared with the pages' script, so nothing here may use Node.
 
-const MEBIBYTE = 2 ** 20;
+export const MEBIBYTE = 2 ** 20;
 
 /** To three decimals, as in every table. */
 export function inMebibytes(bytes: number): number {

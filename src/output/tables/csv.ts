@@ -4,14 +4,14 @@ import { finished } from "node:stream/promises";
 import { format } from "@fast-csv/format";
 import { invariant } from "../../engine/invariant.js";
 import type { CsvDialect } from "./dialect.js";
-import type { Cell, Table } from "./table.js";
+import { ColumnTexts, encoded, RowBytes } from "./row-bytes.js";
+import type { Table } from "./table.js";
 
 const OPENS_A_FORMULA = /^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 const WHOLE_NUMBER = /^-\d+$/;
 const ROW_END = "\r\n";
-const CHUNK_LENGTH = 64 * 1024;
-/** The cache holds the names of a large cluster's pods, and is emptied when it reaches either bound. */
-const MOST_CACHED = { texts: 50_000, characters: 2_000_000 };
+const ROW_END_BYTES = encoded(ROW_END);
+const CHUNK_BYTES = 128 * 1024;
 
 /** An apostrophe makes a spreadsheet take the cell as text. */
 function guarded(text: string): string {
@@ -20,16 +20,9 @@ function guarded(text: string): string {
   return OPENS_A_FORMULA.test(kept) && !WHOLE_NUMBER.test(kept) ? `'${kept}` : kept;
 }
 
-function plainDigits(value: number): string {
-  const text = String(value);
-  return text.includes("e") ? value.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 20 }) : text;
-}
-
-/** Has fast-csv quote each distinct text once, because a pass through its stream costs more than simulating a row. */
-class TextFields {
+/** Has fast-csv quote a text at a time. A pass through its stream costs more than simulating a row, so callers cache. */
+class Quoter {
   private readonly formatter: Transform;
-  private readonly fieldByText = new Map<string, string>();
-  private cachedLength = 0;
 
   constructor(separator: string) {
     this.formatter = format({ delimiter: separator, rowDelimiter: ROW_END });
@@ -38,16 +31,7 @@ class TextFields {
   }
 
   fieldOf(text: string): string {
-    const cached = this.fieldByText.get(text);
-    if (cached !== undefined) return cached;
-    if (this.fieldByText.size >= MOST_CACHED.texts || this.cachedLength >= MOST_CACHED.characters) {
-      this.fieldByText.clear();
-      this.cachedLength = 0;
-    }
-    const field = this.formatRow(guarded(text)).slice(ROW_END.length);
-    this.fieldByText.set(text, field);
-    this.cachedLength += text.length;
-    return field;
+    return this.formatRow(guarded(text)).slice(ROW_END.length);
   }
 
   private formatRow(text: string): string {
@@ -60,44 +44,43 @@ class TextFields {
 
 /** Takes rows at any time. A caller that writes many must await `drained` now and then, which throws any failure. */
 export class CsvWriter<Row> {
-  private readonly texts: TextFields;
   private readonly finished: Promise<void>;
-  /** A cell often repeats the one above it, and then its field is reused. */
-  private readonly lastCells: Cell[];
-  private readonly fields: string[];
-  private chunk: string;
+  private readonly bytes: RowBytes;
+  /** By column. */
+  private readonly texts: readonly ColumnTexts[];
+  private readonly separatorByte: number;
 
   constructor(
     private readonly table: Table<Row>,
-    private readonly dialect: CsvDialect,
+    { separator, decimalMark, hasByteOrderMark }: CsvDialect,
     private readonly destination: Writable,
   ) {
-    const { separator, hasByteOrderMark } = dialect;
-    this.texts = new TextFields(separator);
+    const quoter = new Quoter(separator);
     this.finished = finished(destination);
     this.finished.catch(() => undefined);
-    this.lastCells = table.columns.map(({ name }) => name);
-    this.fields = this.lastCells.map((name) => this.fieldOf(name));
-    this.chunk = `${hasByteOrderMark ? "\ufeff" : ""}${this.fields.join(separator)}${ROW_END}`;
-  }
-
-  private fieldOf(cell: Cell): string {
-    const { decimalMark } = this.dialect;
-    if (typeof cell !== "number") return cell ? this.texts.fieldOf(cell) : "";
-    return decimalMark === "." ? plainDigits(cell) : plainDigits(cell).replace(".", decimalMark);
+    this.bytes = new RowBytes(decimalMark);
+    this.separatorByte = separator.charCodeAt(0);
+    // A date is podfall's own digits, which need no quotes.
+    this.texts = table.columns.map(
+      ({ type }) => new ColumnTexts((text) => (type === "date" ? text : quoter.fieldOf(text))),
+    );
+    const header = table.columns.map(({ name }) => quoter.fieldOf(name)).join(separator);
+    this.bytes.addText(encoded(`${hasByteOrderMark ? "\ufeff" : ""}${header}${ROW_END}`));
   }
 
   write(row: Row): void {
-    const { table, lastCells, fields } = this;
-    for (let index = 0; index < fields.length; index++) {
-      const cell = table.columns[index].cellOf(row);
-      if (cell !== lastCells[index]) fields[index] = this.fieldOf(cell);
-      lastCells[index] = cell;
+    const { bytes, texts, separatorByte } = this;
+    const { columns } = this.table;
+    for (let index = 0; index < columns.length; index++) {
+      const column = columns[index];
+      const value = column.read(row);
+      if (index > 0) bytes.addByte(separatorByte);
+      if (typeof value === "number") {
+        if (Number.isFinite(value)) bytes.addNumber(value / column.divisor, column.scale);
+      } else if (value) bytes.addText(texts[index].of(value));
     }
-    this.chunk += fields.join(this.dialect.separator) + ROW_END;
-    if (this.chunk.length < CHUNK_LENGTH) return;
-    this.destination.write(this.chunk);
-    this.chunk = "";
+    bytes.addText(ROW_END_BYTES);
+    if (bytes.length >= CHUNK_BYTES) this.destination.write(Buffer.from(bytes.take()));
   }
 
   async drained(): Promise<void> {
@@ -106,7 +89,7 @@ export class CsvWriter<Row> {
   }
 
   async close(): Promise<void> {
-    if (!this.destination.writableEnded) this.destination.end(this.chunk);
+    if (!this.destination.writableEnded) this.destination.end(this.bytes.take());
     await this.finished;
   }
 }

@@ -11,7 +11,8 @@ import type {
   WorkloadCostRow,
   WorkloadSample,
 } from "../../simulation/rows.js";
-import { inMebibytes } from "../../units/wording.js";
+import { SECOND_MS } from "../../units/duration.js";
+import { MEBIBYTE } from "../../units/wording.js";
 import type { DeathRow } from "./deaths.js";
 import { type Column, dateColumn, flagColumn, numberColumn, type Table, textColumn } from "./table.js";
 
@@ -57,17 +58,13 @@ type KeysOf<Row, Value> = { [Key in keyof Row]-?: Row[Key] extends Value | undef
   string;
 type ReadNumber<Row> = (row: Row) => number | undefined;
 
-/** Columns named as their fields are. */
+/** Columns named as their fields are. The long tables spell theirs out, since a computed key is slower to read. */
 function texts<Row>(...keys: KeysOf<Row, string>[]): Column<Row>[] {
   return keys.map((key) => textColumn(key, (row) => row[key] as string | undefined));
 }
 
-function converted<Row>(name: string, read: ReadNumber<Row>, convert: (value: number) => number): Column<Row> {
-  return numberColumn(name, (row) => convert(read(row) ?? Number.NaN), 3);
-}
-
-const seconds = <Row>(name: string, read: ReadNumber<Row>): Column<Row> => converted(name, read, (ms) => ms / 1000);
-const mebibytes = <Row>(name: string, read: ReadNumber<Row>): Column<Row> => converted(name, read, inMebibytes);
+const seconds = <Row>(name: string, read: ReadNumber<Row>): Column<Row> => numberColumn(name, read, 3, SECOND_MS);
+const mebibytes = <Row>(name: string, read: ReadNumber<Row>): Column<Row> => numberColumn(name, read, 3, MEBIBYTE);
 const amount = <Row>(name: string, read: ReadNumber<Row>): Column<Row> => numberColumn(name, read, 3);
 
 const EVENT_COLUMNS: Column<SimulationEvent>[] = [
@@ -95,7 +92,9 @@ const POD_COLUMNS: Column<PodRow>[] = [
 ];
 
 const NODE_COLUMNS: Column<NodeSample>[] = [
-  ...texts<NodeSample>("node", "pool", "zone"),
+  textColumn("node", (row) => row.node),
+  textColumn("pool", (row) => row.pool),
+  textColumn("zone", (row) => row.zone),
   flagColumn("ready", (row) => row.isReady),
   amount("pods", (row) => row.pods),
   mebibytes("memory_capacity_mib", (row) => row.memoryCapacityBytes),
@@ -117,7 +116,8 @@ const NODE_COLUMNS: Column<NodeSample>[] = [
 
 const WORKLOAD_COLUMNS: Column<WorkloadSample>[] = [
   seconds("interval_s", (row) => row.intervalMs),
-  ...texts<WorkloadSample>("namespace", "workload"),
+  textColumn("namespace", (row) => row.namespace),
+  textColumn("workload", (row) => row.workload),
   amount("desired", (row) => row.desired),
   amount("ready", (row) => row.ready),
   amount("ready_min", (row) => row.readyMin),
@@ -133,7 +133,13 @@ const WORKLOAD_COLUMNS: Column<WorkloadSample>[] = [
 ];
 
 const CONTAINER_COLUMNS: Column<ContainerSample>[] = [
-  ...texts<ContainerSample>("namespace", "workload", "pod", "container", "node", "state", "qos"),
+  textColumn("namespace", (row) => row.namespace),
+  textColumn("workload", (row) => row.workload),
+  textColumn("pod", (row) => row.pod),
+  textColumn("container", (row) => row.container),
+  textColumn("node", (row) => row.node),
+  textColumn("state", (row) => row.state),
+  textColumn("qos", (row) => row.qos),
   amount("oom_score_adj", (row) => row.oomScoreAdj),
   mebibytes("memory_mib", (row) => row.memoryBytes),
   mebibytes("memory_peak_mib", (row) => row.memoryPeakBytes),

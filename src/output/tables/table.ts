@@ -7,7 +7,12 @@ export type Cell = string | number | undefined;
 export interface Column<Row> {
   readonly name: string;
   readonly type: ColumnType;
-  readonly cellOf: (row: Row) => Cell;
+  /** Gives a number before it is divided and rounded. */
+  readonly read: (row: Row) => Cell | null;
+  /** How many of what `read` gives make one of the column's unit. */
+  readonly divisor: number;
+  /** 10 to the power of the most decimals that a number keeps. */
+  readonly scale: number;
 }
 
 /** One description serves the CSV file and the workbook's sheet. */
@@ -18,7 +23,7 @@ export interface Table<Row> {
 }
 
 export function textColumn<Row>(name: string, read: (row: Row) => string | null | undefined): Column<Row> {
-  return { name, type: "text", cellOf: (row) => read(row) ?? undefined };
+  return { name, type: "text", read, divisor: 1, scale: 1 };
 }
 
 /** Rounded to at most `decimals`. What is not finite is blank. */
@@ -26,21 +31,26 @@ export function numberColumn<Row>(
   name: string,
   read: (row: Row) => number | null | undefined,
   decimals: number = 6,
+  divisor: number = 1,
 ): Column<Row> {
-  const scale = 10 ** decimals;
-  const cellOf = (row: Row): Cell => {
-    const value = read(row);
-    if (value === null || value === undefined || !Number.isFinite(value)) return undefined;
-    return Number.isInteger(value) ? value : Math.round(value * scale) / scale;
-  };
-  return { name, type: "number", cellOf };
+  return { name, type: "number", read, divisor, scale: 10 ** decimals };
 }
 
 /** 0 or 1. */
 export function flagColumn<Row>(name: string, read: (row: Row) => boolean): Column<Row> {
-  return { name, type: "number", cellOf: (row) => Number(read(row)) };
+  return numberColumn(name, (row) => Number(read(row)));
 }
 
 export function dateColumn<Row>(name: string, read: (row: Row) => string): Column<Row> {
-  return { name, type: "date", cellOf: read };
+  return { name, type: "date", read, divisor: 1, scale: 1 };
+}
+
+export function rounded(value: number, scale: number): number {
+  return Number.isInteger(value) ? value : Math.round(value * scale) / scale;
+}
+
+export function cellOf<Row>({ read, divisor, scale }: Column<Row>, row: Row): Cell {
+  const value = read(row) ?? undefined;
+  if (typeof value !== "number") return value;
+  return Number.isFinite(value) ? rounded(value / divisor, scale) : undefined;
 }

@@ -64,5 +64,5 @@ export function optionsSheet(facts: OptionsSheetFacts, omissions: readonly strin
     ...block(["Notes"], lines([...methodSentences(account), ...account.notes])),
     ...provenanceRows(provenance),
   ];
-  return { name: "Options", widths: WIDTHS, batches: [rows] };
+  return { name: "Options", widths: WIDTHS, rows };
 }

@@ -1,5 +1,6 @@
 // The XML of a worksheet, as ECMA-376 defines it. Text is written inline, so no table of strings is held in memory.
 import { DAY_MS } from "../../units/duration.js";
+import { plainDigits } from "../tables/row-bytes.js";
 import type { Cell } from "../tables/table.js";
 
 export const XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
@@ -29,14 +30,16 @@ interface StyleSpec {
 export type CellStyle = keyof typeof STYLES;
 export type SheetCell = Cell | null | { readonly value: Cell; readonly style: CellStyle };
 
-export interface Sheet {
+export interface SheetLayout {
   readonly name: string;
   /** In characters, one for each column. */
   readonly widths: readonly number[];
-  /** The rows in batches, so that a long sheet is never in memory at once. */
-  readonly batches: Iterable<readonly (readonly SheetCell[])[]>;
   /** A table has this many rows under a frozen header with filters. Any other sheet hides its grid lines. */
   readonly tableRows?: number;
+}
+
+export interface Sheet extends SheetLayout {
+  readonly rows: readonly (readonly SheetCell[])[];
 }
 
 const STYLE_NAMES = Object.keys(STYLES);
@@ -97,34 +100,38 @@ function textXml(text: string): string {
     .replaceAll(">", "&gt;");
 }
 
-function cellXml(cell: SheetCell, address: string): string {
+/** What follows the address in a cell's XML. It is empty for a blank cell, which is left out. */
+export function afterAddressXml(cell: SheetCell): string {
   if (cell === null) return "";
   const value = typeof cell === "object" ? cell.value : cell;
   if (value === undefined || value === "") return "";
   const style = typeof cell === "object" ? ` s="${STYLE_NAMES.indexOf(cell.style)}"` : "";
-  if (typeof value === "number") return `<c r="${address}"${style}><v>${value}</v></c>`;
+  if (typeof value === "number") return `"${style}><v>${plainDigits(value)}</v></c>`;
   const space = value.trim() === value ? "" : ' xml:space="preserve"';
-  return `<c r="${address}"${style} t="inlineStr"><is><t${space}>${textXml(value)}</t></is></c>`;
+  return `"${style} t="inlineStr"><is><t${space}>${textXml(value)}</t></is></c>`;
 }
 
-/** Yields the sheet's XML in pieces, one for each batch of rows. */
-export function* sheetXml({ widths, batches, tableRows }: Sheet): Generator<string> {
-  const letters = widths.map((_, index) => columnLetters(index));
+/** A sheet's rows, from its first. */
+export function rowsXml(rows: Sheet["rows"]): string {
+  const rowXml = (cells: readonly SheetCell[], row: number): string => {
+    const written = cells.map(afterAddressXml).map((rest, at) => rest && `<c r="${columnLetters(at)}${row + 1}${rest}`);
+    return `<row r="${row + 1}">${written.join("")}</row>`;
+  };
+  return rows.map(rowXml).join("");
+}
+
+/** The XML before a sheet's rows, and after them. */
+export function sheetEdges({ widths, tableRows }: SheetLayout): { readonly start: string; readonly end: string } {
   const view =
     tableRows === undefined
       ? '<sheetView workbookViewId="0" showGridLines="0"/>'
       : '<sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView>';
   const columns = widths.map((width, at) => `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`);
-  yield `${XML_DECLARATION}<worksheet xmlns="${SPREADSHEET_NAMESPACE}">`;
-  yield `<sheetViews>${view}</sheetViews><cols>${columns.join("")}</cols><sheetData>`;
-  let rowNumber = 0;
-  for (const batch of batches) {
-    const rows = batch.map((cells) => {
-      rowNumber++;
-      return `<row r="${rowNumber}">${cells.map((cell, at) => cellXml(cell, `${letters[at]}${rowNumber}`)).join("")}</row>`;
-    });
-    yield rows.join("");
-  }
-  const filter = tableRows === undefined ? "" : `<autoFilter ref="A1:${letters.at(-1)}${tableRows + 1}"/>`;
-  yield `</sheetData>${filter}</worksheet>`;
+  const lastColumn = columnLetters(widths.length - 1);
+  const filter = tableRows === undefined ? "" : `<autoFilter ref="A1:${lastColumn}${tableRows + 1}"/>`;
+  const head = `<sheetViews>${view}</sheetViews><cols>${columns.join("")}</cols>`;
+  return {
+    start: `${XML_DECLARATION}<worksheet xmlns="${SPREADSHEET_NAMESPACE}">${head}<sheetData>`,
+    end: `</sheetData>${filter}</worksheet>`,
+  };
 }

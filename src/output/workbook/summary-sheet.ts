@@ -91,5 +91,5 @@ function summaryRows(outcome: RunAccount, omissions: readonly string[]): SheetRo
 
 /** `omissions` are sentences on tables that the workbook could not hold. */
 export function summarySheet(outcome: RunAccount, omissions: readonly string[]): Sheet {
-  return { name: "Summary", widths: WIDTHS, batches: [summaryRows(outcome, omissions)] };
+  return { name: "Summary", widths: WIDTHS, rows: summaryRows(outcome, omissions) };
 }

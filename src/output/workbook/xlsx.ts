@@ -1,6 +1,14 @@
 // An .xlsx file is a ZIP of XML parts: the sheets, their styles, and a few lists that tie them together.
-import { Zip, ZipDeflate } from "fflate";
-import { columnLetters, type Sheet, SPREADSHEET_NAMESPACE, sheetXml, stylesXml, XML_DECLARATION } from "./sheet-xml.js";
+import { Zip, type ZipInputFile } from "fflate";
+import { DeflatedPart } from "./deflated-part.js";
+import { columnLetters, type SheetLayout, SPREADSHEET_NAMESPACE, stylesXml, XML_DECLARATION } from "./sheet-xml.js";
+
+export interface SheetPart extends SheetLayout {
+  readonly part: DeflatedPart;
+}
+
+/** The ZIP format's number for the method. */
+const DEFLATE = 8;
 
 const PACKAGE = "http://schemas.openxmlformats.org/package/2006";
 const RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
@@ -10,7 +18,7 @@ function sheetPath(index: number): string {
   return `worksheets/sheet${index + 1}.xml`;
 }
 
-function contentTypesXml(sheets: readonly Sheet[]): string {
+function contentTypesXml(sheets: readonly SheetLayout[]): string {
   const override = (path: string, type: string): string =>
     `<Override PartName="/xl/${path}" ContentType="${CONTENT_TYPE}.${type}+xml"/>`;
   return `${XML_DECLARATION}<Types xmlns="${PACKAGE}/content-types">
@@ -30,7 +38,7 @@ function relationshipsXml(targets: readonly { readonly type: string; readonly pa
   return `${XML_DECLARATION}<Relationships xmlns="${PACKAGE}/relationships">${entries.join("")}</Relationships>`;
 }
 
-function workbookXml(sheets: readonly Sheet[]): string {
+function workbookXml(sheets: readonly SheetLayout[]): string {
   const entries = sheets.map(({ name }, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="rId${at + 1}"/>`);
   // LibreOffice shows a filter only if its range also has this name.
   const filters = sheets.flatMap(({ name, widths, tableRows }, index) => {
@@ -45,29 +53,28 @@ ${filters.length === 0 ? "" : `<definedNames>${filters.join("")}</definedNames>`
 </workbook>`;
 }
 
-export function xlsxBytes(sheets: readonly Sheet[]): Buffer {
+export function xlsxBytes(sheets: readonly SheetPart[]): Buffer {
   const chunks: Uint8Array[] = [];
   const zip = new Zip((error, chunk) => {
     if (error) throw error;
     chunks.push(chunk);
   });
-  const addPart = (path: string, pieces: Iterable<string>): void => {
-    const part = new ZipDeflate(path, { level: 3 });
+  const addPart = (filename: string, { size, crc, chunks: deflated }: DeflatedPart): void => {
     // A ZIP stores local time, so a fixed local date gives the same bytes in every time zone.
-    part.mtime = new Date(1980, 0, 2);
-    zip.add(part);
-    for (const piece of pieces) part.push(Buffer.from(piece));
-    part.push(new Uint8Array(), true);
+    const file: ZipInputFile = { filename, size, crc, compression: DEFLATE, mtime: new Date(1980, 0, 2) };
+    zip.add(file);
+    for (const [index, chunk] of deflated.entries()) file.ondata?.(null, chunk, index === deflated.length - 1);
   };
+  const addXml = (path: string, xml: string): void => addPart(path, new DeflatedPart().add(xml));
   const sheetTargets = sheets.map((_, index) => ({ type: "worksheet", path: sheetPath(index) }));
-  addPart("[Content_Types].xml", [contentTypesXml(sheets)]);
-  addPart("_rels/.rels", [relationshipsXml([{ type: "officeDocument", path: "xl/workbook.xml" }])]);
-  addPart("xl/workbook.xml", [workbookXml(sheets)]);
-  addPart("xl/_rels/workbook.xml.rels", [relationshipsXml([...sheetTargets, { type: "styles", path: "styles.xml" }])]);
-  addPart("xl/styles.xml", [stylesXml()]);
-  for (const [index, sheet] of sheets.entries()) addPart(`xl/${sheetPath(index)}`, sheetXml(sheet));
+  addXml("[Content_Types].xml", contentTypesXml(sheets));
+  addXml("_rels/.rels", relationshipsXml([{ type: "officeDocument", path: "xl/workbook.xml" }]));
+  addXml("xl/workbook.xml", workbookXml(sheets));
+  addXml("xl/_rels/workbook.xml.rels", relationshipsXml([...sheetTargets, { type: "styles", path: "styles.xml" }]));
+  addXml("xl/styles.xml", stylesXml());
+  for (const [index, sheet] of sheets.entries()) addPart(`xl/${sheetPath(index)}`, sheet.part);
   // This part tells podfall's workbook from a user's in a folder that has lost its marker.
-  addPart("docProps/podfall.xml", [`${XML_DECLARATION}<podfall/>`]);
+  addXml("docProps/podfall.xml", `${XML_DECLARATION}<podfall/>`);
   zip.end();
   return Buffer.concat(chunks);
 }

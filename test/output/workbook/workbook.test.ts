@@ -1,11 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { crc32, inflateRawSync } from "node:zlib";
+import fc from "fast-check";
 import readExcelFile from "read-excel-file/node";
 import { expect, test } from "vitest";
 import { TABLE_NAMES } from "../../../src/output/tables/run-tables.js";
-import { numberColumn, textColumn } from "../../../src/output/tables/table.js";
-import { columnLetters, sheetXml } from "../../../src/output/workbook/sheet-xml.js";
+import { cellOf, dateColumn, numberColumn, textColumn } from "../../../src/output/tables/table.js";
+import { columnLetters, dateCell, rowsXml, sheetEdges } from "../../../src/output/workbook/sheet-xml.js";
 import { summarySheet } from "../../../src/output/workbook/summary-sheet.js";
+import { TableSheet } from "../../../src/output/workbook/table-sheet.js";
 import { Workbook } from "../../../src/output/workbook/workbook.js";
 import { podfall, scratchFolder } from "../../support/cli.js";
 import { planOf, run } from "../../support/run.js";
@@ -40,13 +43,32 @@ test("the workbook has the same bytes in every time zone", () => {
 });
 
 test("a table's sheet has a frozen header and a filter, and no text that XML or Excel would misread", () => {
-  const batches = [[["name"], ["a\u0001\ud800_x0041_"], ["x".repeat(40_000)]]];
-  const xml = [...sheetXml({ name: "t", widths: [10], batches, tableRows: 2 })].join("");
+  const { start, end } = sheetEdges({ name: "t", widths: [10], tableRows: 2 });
+  const xml = start + rowsXml([["name"], ["a\u0001\ud800_x0041_"], ["x".repeat(40_000)]]) + end;
   expect(xml).toContain('state="frozen"');
   expect(xml).toContain('<autoFilter ref="A1:A3"/>');
   expect(xml).toContain("<t>a_x005F_x0041_</t>");
   expect(xml).toContain(`<t>${"x".repeat(32_766)}…</t>`);
   expect([0, 25, 26, 701, 702].map(columnLetters)).toEqual(["A", "Z", "AA", "ZZ", "AAA"]);
+});
+
+test("rows written straight into bytes have the XML that strings give", () => {
+  const columns = [
+    textColumn("text", (row) => row[0]),
+    numberColumn("number", (row) => row[1], 3, 1024),
+    dateColumn("date", (row) => row[2]),
+  ];
+  const text = fc.string({ unit: fc.constantFrom(..."<&> _x0añ😀\n") });
+  const date = fc.constantFrom("", "2026-08-15", "2026-08-15 13:00:10");
+  const rows = fc.sample(fc.tuple(text, fc.oneof(fc.double(), fc.nat()), date), { seed: 1, numRuns: 12_000 });
+  const sheet = new TableSheet({ name: "t", columns }, Infinity);
+  for (const row of rows) sheet.add(row);
+  const { part } = sheet.finish();
+  const bytes = inflateRawSync(Buffer.concat(part.chunks));
+  const header = columns.map(({ name }) => ({ value: name, style: "heading" }));
+  const cells = rows.map((row) => [row[0], cellOf(columns[1], row), row[2] && dateCell(row[2])]);
+  expect(/<sheetData>(.*)<\/sheetData>/s.exec(bytes.toString())[1]).toBe(rowsXml([header, ...cells]));
+  expect([part.size, part.crc]).toEqual([bytes.length, crc32(bytes)]);
 });
 
 test("a table too long for a sheet is left out with a warning, and awkward text stays as it is", async () => {
