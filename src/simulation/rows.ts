@@ -1,4 +1,5 @@
 // What a run tells its listener, as plain data in milliseconds, bytes and millicores.
+import type { MemoryByPod } from "../cluster/kernel/kernel.js";
 import type { DeletionCause } from "../cluster/store/objects.js";
 import type { RankingUnit } from "../rules/eviction/signals.js";
 import type { QosClass } from "../rules/qos.js";
@@ -42,13 +43,6 @@ export interface PodRow {
   readonly memoryPeakBytes?: number;
 }
 
-export interface PodShare {
-  readonly namespace: string;
-  readonly workload: string;
-  readonly pod: string;
-  readonly bytes: number;
-}
-
 export interface NodeSample {
   readonly timeMs: number;
   readonly node: string;
@@ -71,7 +65,7 @@ export interface NodeSample {
   /** The working set above which the first hard or soft memory threshold is met; absent without one. */
   readonly memoryEvictionBytes?: number;
   /** A function, because only the page asks. Call it before the run goes on. */
-  readonly memoryByPod: () => readonly PodShare[];
+  readonly memoryByPod: () => MemoryByPod;
   readonly cpuCapacityMillis: number;
   readonly cpuAllocatableMillis: number;
   readonly cpuRequestedMillis: number;

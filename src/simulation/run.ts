@@ -166,7 +166,7 @@ export class Run {
     this.verdicts = new Verdicts(world, options.assumesUsage ?? false);
     this.cascades = new CascadeRecorder(world);
     this.recorder = new Recorder(world, listener, tracksPeaks);
-    new Sampler(world, listener, sampleEveryMs);
+    if (listener.node ?? listener.workload ?? listener.container) new Sampler(world, listener, sampleEveryMs);
     if (listener.hour) new HourlyTraffic(world, listener.hour);
     this.workloadCosts = listener.workloadCost && new WorkloadCosts(world.cluster, listener.workloadCost);
     this.cluster.signals.warning.on((warning) => this.report.add(warning));

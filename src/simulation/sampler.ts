@@ -1,4 +1,4 @@
-import type { MemoryPeaks } from "../cluster/kernel/kernel.js";
+import type { MemoryPeaks, MemorySample, UsageSamples } from "../cluster/kernel/kernel.js";
 import type { Container, Node, Workload } from "../cluster/store/objects.js";
 import type { LossTotals } from "../cluster/traffic/availability.js";
 import { Phase } from "../engine/queue.js";
@@ -6,8 +6,31 @@ import { CPU, MEMORY } from "../rules/amounts.js";
 import { SIGNALS } from "../rules/eviction/signals.js";
 import { oomScoreAdj } from "../rules/kernel/oom.js";
 import { capacityTypeOf, machineNameOf } from "../scenario/objects/machine.js";
-import type { ContainerSample, Listener, NodeSample, PodShare, WorkloadSample } from "./rows.js";
+import type { ContainerSample, Listener, NodeSample, WorkloadSample } from "./rows.js";
 import { Observation, type World } from "./world.js";
+
+/** What a node's samples take from its labels and its configuration. A level without a threshold is Infinity. */
+interface NodeFacts extends Pick<Node, "config" | "labels">, Pick<NodeSample, "machine" | "capacityType"> {
+  readonly nodeEvictionBytes: number;
+  readonly podsEvictionBytes: number;
+  readonly diskEvictionBytes: number;
+}
+
+function nodeFactsOf({ config, labels }: Node): NodeFacts {
+  const levelOf = (isMeant: (signal: (typeof SIGNALS)[keyof typeof SIGNALS]) => boolean): number =>
+    Math.min(
+      ...config.thresholds.map((each) => (isMeant(SIGNALS[each.signal]) ? each.capacity - each.amount : Infinity)),
+    );
+  return {
+    config,
+    labels,
+    machine: machineNameOf(labels) ?? "",
+    capacityType: capacityTypeOf(labels),
+    nodeEvictionBytes: levelOf(({ resource, isPodsOnly }) => resource === "memory" && !isPodsOnly),
+    podsEvictionBytes: levelOf(({ resource, isPodsOnly }) => resource === "memory" && isPodsOnly),
+    diskEvictionBytes: levelOf(({ resource }) => resource === "ephemeral-storage"),
+  };
+}
 
 /** Takes the samples of nodes, workloads and containers, all at the same times so that their tables join. */
 export class Sampler {
@@ -15,18 +38,22 @@ export class Sampler {
   /** By workload id: the fewest ready replicas since the last sample, and the traffic up to that sample. */
   private readonly fewestReady: number[] = [];
   private readonly sampledTraffic: LossTotals[] = [];
-  private readonly nodePeaks: MemoryPeaks<Node> | undefined;
-  private readonly containerPeaks: MemoryPeaks<Container> | undefined;
+  private readonly nodeFacts = new WeakMap<Node, NodeFacts>();
+  private readonly usage: UsageSamples;
+  /** Each sends the rows of one table. */
+  private readonly senders: (() => void)[] = [];
 
   constructor(
     private readonly world: World,
-    private readonly listener: Listener,
+    { node, workload, container }: Listener,
     private readonly everyMs: number,
   ) {
-    this.nodePeaks = listener.node && world.kernel.trackNodePeaks();
-    this.containerPeaks = listener.container && world.kernel.trackContainerPeaks();
-    if (!listener.node && !listener.workload && !listener.container) return;
-    const { queue, signals } = world.cluster;
+    const { kernel, cluster } = world;
+    const { queue, signals } = cluster;
+    this.usage = kernel.trackSamples(everyMs);
+    if (node) this.senders.push(this.sampleNodes.bind(this, kernel.trackNodePeaks(), node));
+    if (workload) this.senders.push(this.sampleWorkloads.bind(this, workload));
+    if (container) this.senders.push(this.sampleContainers.bind(this, kernel.trackContainerPeaks(), container));
     queue.at(0, Phase.observation, () => this.sample(), Observation.samples);
     signals.podReadyChanged.on(({ workload: { id, readyCount } }) => {
       if (queue.nowMs > 0) this.fewestReady[id] = Math.min(this.fewestReady[id] ?? 0, readyCount);
@@ -34,20 +61,8 @@ export class Sampler {
   }
 
   private sample(): void {
-    const { queue, nodes, workloads } = this.world.cluster;
-    const { node, workload, container } = this.listener;
-    for (const each of node ? nodes.values() : []) {
-      node?.(this.ofNode(each));
-      this.nodePeaks?.reset(each);
-    }
-    for (const each of workloads.values()) {
-      if (workload && (each.exists || each.pods.size > 0)) {
-        workload(this.ofWorkload(each));
-        this.sampledTraffic[each.id] = this.world.serving.recordOf(each).traffic.at(queue.nowMs);
-        this.fewestReady[each.id] = each.readyCount;
-      }
-      if (container) this.sampleContainers(each, container);
-    }
+    const { queue } = this.world.cluster;
+    for (const send of this.senders) send();
     this.lastMs = queue.nowMs;
     if (queue.nowMs < queue.endMs)
       queue.at(
@@ -58,89 +73,86 @@ export class Sampler {
       );
   }
 
-  private sampleContainers({ pods }: Workload, send: (sample: ContainerSample) => void): void {
-    for (const { node, containers } of pods) {
-      if (node === undefined) continue;
-      for (const container of containers) {
-        send(this.ofContainer(container, node));
-        this.containerPeaks?.reset(container);
+  private sampleNodes(peaks: MemoryPeaks<Node>, send: (sample: NodeSample) => void): void {
+    for (const node of this.world.cluster.nodes.values()) send(this.ofNode(node, peaks.takeSample(node)));
+  }
+
+  private sampleWorkloads(send: (sample: WorkloadSample) => void): void {
+    const { cluster, serving } = this.world;
+    for (const workload of cluster.workloads.values()) {
+      if (!workload.exists && workload.pods.size === 0) continue;
+      const traffic = serving.recordOf(workload).traffic.at(cluster.queue.nowMs);
+      send(this.ofWorkload(workload, traffic));
+      this.sampledTraffic[workload.id] = traffic;
+      this.fewestReady[workload.id] = workload.readyCount;
+    }
+  }
+
+  private sampleContainers(peaks: MemoryPeaks<Container>, send: (sample: ContainerSample) => void): void {
+    for (const { pods } of this.world.cluster.workloads.values()) {
+      for (const { node, containers } of pods) {
+        if (node === undefined) continue;
+        for (const container of containers) send(this.ofContainer(container, node, peaks.takeSample(container)));
       }
     }
   }
 
-  private ofNode(node: Node): NodeSample {
+  private ofNode(node: Node, { usedBytes, peakBytes }: MemorySample): NodeSample {
     const { kernel, cluster } = this.world;
-    const { capacity, allocatable, requested, conditions, config } = node;
-    const usedBytes = kernel.nodeUsage(node, "memory", false);
-    const systemBytes = node.spec.system.memory ? usedBytes - kernel.nodeUsage(node, "memory", true) : 0;
-    const levels = config.thresholds.flatMap(({ signal, capacity: total, amount }) => {
-      const { resource, isPodsOnly } = SIGNALS[signal];
-      return resource === "memory" ? [total - amount + (isPodsOnly ? systemBytes : 0)] : [];
-    });
-    const diskLevels = config.thresholds.flatMap(({ signal, capacity: total, amount }) =>
-      SIGNALS[signal].resource === "ephemeral-storage" ? total - amount : [],
-    );
+    const { capacity, allocatable, requested, conditions } = node;
+    const systemBytes = kernel.systemMemoryBytes(node);
+    const facts = this.factsOf(node);
+    const evictionBytes = Math.min(facts.nodeEvictionBytes, facts.podsEvictionBytes + systemBytes);
     return {
       timeMs: cluster.queue.nowMs,
       node: node.name,
       pool: node.pool.name,
       zone: node.zone,
-      machine: machineNameOf(node.labels) ?? "",
-      capacityType: capacityTypeOf(node.labels),
+      machine: facts.machine,
+      capacityType: facts.capacityType,
       isReady: node.isReady,
       pods: node.pods.size,
       memoryCapacityBytes: capacity[MEMORY],
       memoryAllocatableBytes: allocatable[MEMORY],
       memoryRequestedBytes: requested[MEMORY],
       memoryUsedBytes: usedBytes,
-      memoryPeakBytes: this.nodePeaks?.of(node) ?? usedBytes,
+      memoryPeakBytes: peakBytes,
       memoryAvailableBytes: Math.max(0, capacity[MEMORY] - usedBytes),
       memorySystemBytes: systemBytes,
-      memoryEvictionBytes: levels.length > 0 ? Math.min(...levels) : undefined,
-      memoryByPod: () => this.sharesOf(node),
+      memoryEvictionBytes: evictionBytes < Infinity ? evictionBytes : undefined,
+      memoryByPod: () => this.usage.memoryByPod(node),
       cpuCapacityMillis: capacity[CPU],
       cpuAllocatableMillis: allocatable[CPU],
       cpuRequestedMillis: requested[CPU],
-      cpuUsedMillis: kernel.nodeCpuUsedMillis(node),
+      cpuUsedMillis: this.usage.nodeCpuUsedMillis(node),
       diskUsedBytes: kernel.nodeUsage(node, "ephemeral-storage", false),
-      diskEvictionBytes: diskLevels.length > 0 ? Math.min(...diskLevels) : undefined,
+      diskEvictionBytes: facts.diskEvictionBytes < Infinity ? facts.diskEvictionBytes : undefined,
       hasMemoryPressure: conditions.has("MemoryPressure"),
       hasDiskPressure: conditions.has("DiskPressure"),
       hasPidPressure: conditions.has("PIDPressure"),
     };
   }
 
-  private sharesOf(node: Node): PodShare[] {
-    const shares: PodShare[] = [];
-    for (const pod of node.pods) {
-      const bytes = this.world.kernel.podUsage(pod, "memory");
-      shares.push({ namespace: pod.namespace, workload: pod.workload.spec.name, pod: pod.name, bytes });
-    }
-    return shares;
+  private factsOf(node: Node): NodeFacts {
+    const known = this.nodeFacts.get(node);
+    if (known?.config === node.config && known.labels === node.labels) return known;
+    const facts = nodeFactsOf(node);
+    this.nodeFacts.set(node, facts);
+    return facts;
   }
 
-  private ofWorkload(workload: Workload): WorkloadSample {
-    const { kernel, serving, cluster } = this.world;
+  private ofWorkload(workload: Workload, now: LossTotals): WorkloadSample {
+    const { serving, cluster } = this.world;
     const { id, spec, readyCount } = workload;
     const timeMs = cluster.queue.nowMs;
     const intervalMs = timeMs - this.lastMs;
     const { traffic } = serving.recordOf(workload);
     const before = this.sampledTraffic[id] ?? { total: 0, lost: 0 };
-    const now = traffic.at(timeMs);
     const offered = intervalMs > 0 ? (now.total - before.total) / intervalMs : traffic.rates.total;
     const lost = intervalMs > 0 ? (now.lost - before.lost) / intervalMs : traffic.rates.lost;
     const readyMin = intervalMs > 0 ? Math.min(this.fewestReady[id] ?? 0, readyCount) : readyCount;
     const queues = serving.sampleOf(workload);
-    let memoryBytes = 0;
-    let cpuUsedMillis = 0;
-    let cpuDemandMillis = 0;
-    for (const pod of workload.pods) {
-      memoryBytes += kernel.podUsage(pod, "memory");
-      for (const container of pod.containers) {
-        cpuUsedMillis += kernel.cpuUsedMillis(container);
-        cpuDemandMillis += kernel.cpuDemandMillis(container);
-      }
-    }
+    const { memoryBytes, cpuUsedMillis, cpuDemandMillis } = this.usage.ofWorkload(workload);
     return {
       timeMs,
       intervalMs,
@@ -164,7 +176,7 @@ export class Sampler {
     };
   }
 
-  private ofContainer(container: Container, node: Node): ContainerSample {
+  private ofContainer(container: Container, node: Node, { usedBytes, peakBytes }: MemorySample): ContainerSample {
     const { kernel, cluster } = this.world;
     const { pod, spec } = container;
     return {
@@ -177,8 +189,8 @@ export class Sampler {
       state: container.reason || container.state,
       qos: pod.admitted.qos,
       oomScoreAdj: oomScoreAdj(pod.admitted, spec, node.capacity[MEMORY]),
-      memoryBytes: kernel.workingSetBytes(container),
-      memoryPeakBytes: this.containerPeaks?.of(container) ?? 0,
+      memoryBytes: usedBytes,
+      memoryPeakBytes: peakBytes,
       cpuDemandMillis: kernel.cpuDemandMillis(container),
       cpuUsedMillis: kernel.cpuUsedMillis(container),
       throttledRatio: kernel.throttledRatio(container),

@@ -12,6 +12,15 @@ export function plainStepper({ tickMs }) {
   return {
     upperBound: () => Infinity,
 
+    newCursor() {
+      let followed = [];
+      return {
+        follow: (sum) => (followed = sum),
+        at: (timeMs) => total(followed, timeMs),
+        highest: (fromMs, toMs, floor) => this.highest(followed, fromMs, toMs, floor),
+      };
+    },
+
     safeUntil(sum, limit, fromMs) {
       const isOver = (timeMs) => total(sum, timeMs) > limit + ALLOWANCE;
       if (fromMs % tickMs === 0 || isOver(fromMs)) return fromMs;

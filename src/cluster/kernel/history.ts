@@ -1,6 +1,6 @@
 import { Phase, type Queue } from "../../engine/queue.js";
 import { Timer } from "../../engine/timer.js";
-import { type Series, whole } from "../../scenario/formulas/series.js";
+import { type Series, sumAt, whole } from "../../scenario/formulas/series.js";
 import { workloadKey } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { Cluster } from "../store/cluster.js";
@@ -8,7 +8,6 @@ import type { Container, Workload } from "../store/objects.js";
 import type { CpuAllocator } from "./cpu/allocator.js";
 import type { Contention } from "./cpu/contention.js";
 import { reportedMillis } from "./cpu/demand.js";
-import { sumAt } from "./usage/forecast.js";
 import { containerMemorySum, type PodUsage } from "./usage/records.js";
 import type { UsageTracker } from "./usage/tracker.js";
 

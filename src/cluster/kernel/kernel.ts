@@ -2,7 +2,7 @@ import type { Queue } from "../../engine/queue.js";
 import { Signal } from "../../engine/signal.js";
 import type { StarvedResource } from "../../rules/eviction/signals.js";
 import type { UsageKey } from "../../scenario/behaviour.js";
-import { type Series, whole } from "../../scenario/formulas/series.js";
+import { type Series, sumAt, whole } from "../../scenario/formulas/series.js";
 import type { Cluster } from "../store/cluster.js";
 import type { KernelTransitions } from "../store/kernel-transitions.js";
 import type { Container, Node, Pod, Workload } from "../store/objects.js";
@@ -16,12 +16,20 @@ import { WorkloadCpu } from "./cpu/workload-cpu.js";
 import { autoscaledWorkloads, UsageHistory } from "./history.js";
 import { MemoryMonitor } from "./memory/monitor.js";
 import { OomKiller } from "./memory/oom-killer.js";
-import { containerPeaks, type MemoryPeaks, nodePeaks, type PeakSources, podPeaks } from "./memory/peaks.js";
-import { BoundedForecast, type Forecast, sumAt } from "./usage/forecast.js";
+import {
+  containerPeaks,
+  type MemoryPeaks,
+  type MemorySample,
+  nodePeaks,
+  type PeakSources,
+  podPeaks,
+} from "./memory/peaks.js";
+import { type MemoryByPod, UsageSamples } from "./samples.js";
+import { BoundedForecast, type Forecast } from "./usage/forecast.js";
 import { containerMemorySum, podSum } from "./usage/records.js";
 import { UsageTracker } from "./usage/tracker.js";
 
-export type { CpuReading, Forecast, MemoryPeaks };
+export type { CpuReading, Forecast, MemoryByPod, MemoryPeaks, MemorySample, UsageSamples };
 
 /**
  * The Linux kernels of all nodes: what is used (`usage/`), who is killed for memory (`memory/`), and who gets CPU
@@ -35,6 +43,7 @@ export class Kernel implements UsageView, MetricsView, CpuView {
   private readonly queue: Queue;
   private readonly forecast: Forecast;
   private readonly tracker: UsageTracker;
+  private readonly contention: Contention;
   private readonly cpu: CpuAllocator;
   private readonly throttling: Throttling;
   private readonly supplies: CpuSupplies;
@@ -58,6 +67,7 @@ export class Kernel implements UsageView, MetricsView, CpuView {
     this.queue = queue;
     this.forecast = forecast;
     this.tracker = tracker;
+    this.contention = contention;
     this.cpu = new CpuAllocator(queue, contention);
     this.throttling = new Throttling(queue, tracker, loads, this.cpu);
     this.supplies = new CpuSupplies(queue, tracker, contention, this.cpu, forecast);
@@ -89,6 +99,10 @@ export class Kernel implements UsageView, MetricsView, CpuView {
 
   nodeUsage(node: Node, resource: StarvedResource, isPodsOnly: boolean): number {
     return this.total(this.tracker.ofNode(node).sum(resource, isPodsOnly));
+  }
+
+  systemMemoryBytes(node: Node): number {
+    return whole(this.tracker.ofNode(node).system.memory?.valueAt(this.queue.nowMs) ?? 0);
   }
 
   podUsage(pod: Pod, resource: StarvedResource): number {
@@ -139,7 +153,12 @@ export class Kernel implements UsageView, MetricsView, CpuView {
     return Math.min(...[...this.seriesOf(pod, "memory"), ...cpus].map((series) => series.nextCorner(this.queue.nowMs)));
   }
 
-  /** Each call gives peaks of their own, so that one reader's reset cannot affect another. Call it before the run. */
+  /** For a reader of every node and workload at this interval. Call it before the run. */
+  trackSamples(everyMs: number): UsageSamples {
+    return new UsageSamples(this.queue, this.tracker, this.contention, this.cpu, everyMs);
+  }
+
+  /** Each call gives peaks of their own, so that one reader's samples cannot affect another's. Call it before the run. */
   trackNodePeaks(): MemoryPeaks<Node> {
     return nodePeaks(this.peakSources);
   }

@@ -1,6 +1,9 @@
-import { Shape } from "../../scenario/formulas/formula.js";
-import type { Series } from "../../scenario/formulas/series.js";
+import { Shape, TickSums, type Ticks } from "../../scenario/formulas/formula.js";
+import { type Series, ticksFrom } from "../../scenario/formulas/series.js";
 import { LossIntegral, type LossTotals } from "./availability.js";
+
+/** Fewer ticks than this are quicker one by one. */
+const FEWEST_TICKS_AT_ONCE = 16;
 
 /**
  * Integrates one workload's offered and lost traffic. While the served fraction holds, both are pure functions of time,
@@ -12,6 +15,7 @@ export class TrafficIntegral extends LossIntegral {
   /** The rates have been set for every knot of `offered` before this one. */
   private nextKnotMs = Infinity;
   private nextCornerMs = -Infinity;
+  private offeredByTick: TickSums | undefined;
 
   constructor(private readonly tickMs: number) {
     super();
@@ -33,10 +37,30 @@ export class TrafficIntegral extends LossIntegral {
     while (offered !== undefined && this.nextKnotMs <= untilMs) {
       const knotMs = this.nextKnotMs;
       if (this.nextCornerMs <= knotMs) this.nextCornerMs = offered.nextCorner(knotMs);
-      const nextTickMs = offered.formula.shape > Shape.steps ? (Math.floor(knotMs / tickMs) + 1) * tickMs : Infinity;
-      this.nextKnotMs = Math.min(this.nextCornerMs, nextTickMs);
+      const isTicked = offered.formula.shape > Shape.steps;
+      const isFar = isTicked && untilMs - knotMs >= FEWEST_TICKS_AT_ONCE * tickMs;
+      const ticks = isFar ? ticksFrom(knotMs, Math.min(this.nextCornerMs, untilMs), tickMs) : undefined;
+      if (ticks !== undefined) {
+        this.catchUpTicks(offered, ticks);
+        continue;
+      }
+      this.nextKnotMs = Math.min(this.nextCornerMs, isTicked ? (Math.floor(knotMs / tickMs) + 1) * tickMs : Infinity);
       const rate = offered.heldAt(knotMs);
       this.setRates(knotMs, rate, rate * (1 - servedFraction));
+    }
+  }
+
+  private catchUpTicks(offered: Series, ticks: Ticks): void {
+    const { firstMs, tickMs, count } = ticks;
+    const lostFraction = 1 - this.servedFraction;
+    this.offeredByTick ??= new TickSums(false);
+    const { atStart } = this.offeredByTick;
+    offered.addTo(this.offeredByTick, ticks);
+    // A listener may read the totals, and must not start another catching up.
+    this.nextKnotMs = firstMs + count * tickMs;
+    for (let index = 0; index < count; index++) {
+      this.setRates(firstMs + index * tickMs, atStart[index], atStart[index] * lostFraction);
+      atStart[index] = 0;
     }
   }
 

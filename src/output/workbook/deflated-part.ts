@@ -5,7 +5,7 @@ export class DeflatedPart {
   /** The length and the checksum of the bytes before compression. */
   size = 0;
   crc = 0;
-  private readonly pieces: Buffer[] = [];
+  private readonly pieces: Uint8Array<ArrayBuffer>[] = [];
 
   add(piece: Uint8Array | string): this {
     this.size += Buffer.byteLength(piece);
@@ -16,7 +16,7 @@ export class DeflatedPart {
   }
 
   /** The compressed stream, with its end. */
-  get chunks(): Buffer[] {
+  get chunks(): Uint8Array<ArrayBuffer>[] {
     return [...this.pieces, deflateRawSync("")];
   }
 }

@@ -6,6 +6,7 @@ export class CachedBlock extends TickValues {
   owner: unknown;
   slot = 0;
   firstMs = Number.NaN;
+  tickMs = 0;
   readyReplicas = Number.NaN;
   /** Whether no value is negative or huge, so that a multiple of one needs no clamping. */
   isInRange = false;
@@ -18,6 +19,8 @@ const MAX_BLOCKS = 16_384;
 export class BlockPool {
   private readonly blocks: CachedBlock[] = [];
   private lentCount = 0;
+
+  constructor(readonly tickMs: number) {}
 
   take(owner: unknown, slot: number): CachedBlock {
     const index = this.lentCount++ % MAX_BLOCKS;

@@ -9,6 +9,7 @@ import {
   type ValueRange,
 } from "./formula.js";
 
+/** One more slot after these holds a block of samples. */
 const BLOCK_SLOTS = 64;
 const BOUNDS_SLOT_BITS = 6;
 /** Each cached bound is five numbers: time, length, ready replicas, low and high. */
@@ -89,16 +90,17 @@ export class CachedAcrossReplicas extends Formula {
   blockOf({ firstMs, tickMs }: Ticks, container: ContainerInputs): CachedBlock {
     const blockNumber = Math.floor(firstMs / (tickMs * BLOCK_TICKS));
     const blockMs = blockNumber * BLOCK_TICKS * tickMs;
-    const slot = blockNumber & (BLOCK_SLOTS - 1);
+    const slot = tickMs === this.pool.tickMs ? blockNumber & (BLOCK_SLOTS - 1) : BLOCK_SLOTS;
     const replicas = this.replicasKey(container);
-    this.blocks ??= new Array(BLOCK_SLOTS);
+    this.blocks ??= new Array(BLOCK_SLOTS + 1);
     let block = this.blocks[slot];
     if (block?.owner !== this || block.slot !== slot) {
       block = this.pool.take(this, slot);
       this.blocks[slot] = block;
-    } else if (block.firstMs === blockMs && block.readyReplicas === replicas) return block;
+    } else if (block.firstMs === blockMs && block.tickMs === tickMs && block.readyReplicas === replicas) return block;
     this.inner.fill(block, { firstMs: blockMs, tickMs, count: BLOCK_TICKS }, container);
     block.firstMs = blockMs;
+    block.tickMs = tickMs;
     block.readyReplicas = replicas;
     block.isInRange = isInRange(block);
     return block;

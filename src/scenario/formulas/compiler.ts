@@ -40,9 +40,11 @@ function onClock(formula: Formula, retimings: Retimings): Formula {
 
 /** Turns curves into formulas. Each simulation has its own, because its formulas share one pool of cached blocks. */
 export class FormulaCompiler {
-  private readonly pool = new BlockPool();
+  private readonly pool: BlockPool;
 
-  constructor(private readonly tickMs: number) {}
+  constructor(private readonly tickMs: number) {
+    this.pool = new BlockPool(tickMs);
+  }
 
   compile(curve: Curve, context: CompileContext = {}): Formula {
     return this.cacheIfShared(this.build(curve, context, []));

@@ -39,7 +39,7 @@ export function clampUsage(value: number): number {
   return value > 0 ? MAX_USAGE : 0;
 }
 
-/** Consecutive ticks within one block. */
+/** Consecutive ticks within one block. A sampler's "ticks" are its samples, and its blocks are as many of those. */
 export interface Ticks {
   readonly firstMs: number;
   readonly tickMs: number;

@@ -24,6 +24,22 @@ export function ticksFrom(firstMs: number, untilMs: number, tickMs: number): Tic
   return count > 1 ? { firstMs, tickMs, count } : undefined;
 }
 
+export function sumAt(sum: readonly Series[], timeMs: number, isBefore: boolean = false): number {
+  let total = 0;
+  for (const series of sum) total += series.valueAt(timeMs, isBefore);
+  return total;
+}
+
+/** The cache of `heldAt`. It is an object of its own because most series are never read that way. */
+class HeldValues {
+  lastMs = -Infinity;
+  lastValue = 0;
+  /** The values of the ticks from `fromMs` until `toMs`. */
+  ticks: TickSums | undefined = undefined;
+  fromMs = -Infinity;
+  toMs = -Infinity;
+}
+
 export interface SeriesInputs {
   readonly formula: Formula;
   readonly originMs: number;
@@ -48,11 +64,7 @@ export class Series implements ContainerInputs {
   readonly key: RandomKey | undefined;
   private readonly scale: number;
   private readonly tickMs: number;
-  /** A cache for `heldAt`: the values of the ticks from `heldFromMs` until `heldToMs`. */
-  private held: TickSums | undefined = undefined;
-  private heldFromMs = -Infinity;
-  private heldToMs = -Infinity;
-  private lastReadMs = -Infinity;
+  private held: HeldValues | undefined = undefined;
 
   constructor({ formula, originMs, tickMs, key, readyReplicas = Infinity, scale = 1 }: SeriesInputs) {
     this.formula = formula;
@@ -102,16 +114,18 @@ export class Series implements ContainerInputs {
 
   /** The value at the last knot, which is how CPU and traffic move. */
   heldAt(timeMs: number): number {
+    if (this.formula.shape <= Shape.steps) return this.heldAtUncached(timeMs);
+    this.held ??= new HeldValues();
     const { held, tickMs } = this;
-    if (held !== undefined && timeMs >= this.heldFromMs && timeMs < this.heldToMs)
-      return held.atStart[((timeMs - this.heldFromMs) / tickMs) | 0] * this.scale;
-    if (this.formula.shape <= Shape.steps) return clampUsage(this.formulaAt(timeMs, false)) * this.scale;
-    const knotMs = this.lastKnot(timeMs);
+    if (held.ticks !== undefined && timeMs >= held.fromMs && timeMs < held.toMs)
+      return held.ticks.atStart[((timeMs - held.fromMs) / tickMs) | 0];
+    if (timeMs === held.lastMs) return held.lastValue;
     // A block costs less than its ticks one by one, but only if most of them are read.
-    const isReadOften = timeMs - Math.max(this.lastReadMs, this.heldToMs) <= 2 * tickMs;
-    if (isReadOften && timeMs > this.lastReadMs) this.cacheTicksFrom(knotMs);
-    this.lastReadMs = timeMs;
-    return clampUsage(this.formulaAt(knotMs, false)) * this.scale;
+    const isReadOften = timeMs - Math.max(held.lastMs, held.toMs) <= 2 * tickMs;
+    if (isReadOften && timeMs > held.lastMs) this.cacheTicksFrom(this.lastKnot(timeMs), held);
+    held.lastMs = timeMs;
+    held.lastValue = this.heldAtUncached(timeMs);
+    return held.lastValue;
   }
 
   /** The same value, for a reader that will ask for a few ticks only, and so would waste a block. */
@@ -120,14 +134,14 @@ export class Series implements ContainerInputs {
     return clampUsage(this.formulaAt(knotMs, false)) * this.scale;
   }
 
-  private cacheTicksFrom(fromMs: number): void {
+  private cacheTicksFrom(fromMs: number, held: HeldValues): void {
     const ticks = ticksFrom(fromMs, this.nextCorner(fromMs), this.tickMs);
     if (ticks === undefined) return;
-    this.held ??= new TickSums(false);
-    this.held.clear();
-    this.formula.addTo(this.held, ticks, this, 1);
-    this.heldFromMs = fromMs;
-    this.heldToMs = fromMs + ticks.count * ticks.tickMs;
+    held.ticks ??= new TickSums(false);
+    held.ticks.clear();
+    this.addTo(held.ticks, ticks);
+    held.fromMs = fromMs;
+    held.toMs = fromMs + ticks.count * ticks.tickMs;
   }
 
   /** No value in a window of whole ticks is above the result. `scratch` is overwritten. */

@@ -36,7 +36,8 @@ export class SharedTimesNoise extends Combination {
   override addTo(sums: TickSums, ticks: Ticks, container: ContainerInputs, scale: number): void {
     const { firstMs, tickMs, count } = ticks;
     const { step, curve } = this.noise;
-    const block = curve.everyMs === tickMs && scale === 1 ? this.shared.blockOf(ticks, container) : undefined;
+    const stride = (tickMs / curve.everyMs) | 0;
+    const block = stride * curve.everyMs === tickMs && scale === 1 ? this.shared.blockOf(ticks, container) : undefined;
     if (!block?.isInRange) {
       super.addTo(sums, ticks, container, scale);
       return;
@@ -44,11 +45,11 @@ export class SharedTimesNoise extends Combination {
     const { atStart, atEnd, hasEnds } = sums;
     const { atStart: sharedAtStart, atEnd: sharedAtEnd } = block;
     const offset = ((firstMs - block.firstMs) / tickMs) | 0;
-    const interval = (firstMs / tickMs) | 0;
+    const interval = (firstMs / curve.everyMs) | 0;
     const high = container.keyHigh | 0;
     const low = container.keyLow ^ curve.salt;
     for (let index = 0; index < count; index++) {
-      const factor = noiseFactor(hash(high, low, (interval + index) | 0), step);
+      const factor = noiseFactor(hash(high, low, (interval + index * stride) | 0), step);
       atStart[index] += sharedAtStart[offset + index] * factor;
       if (hasEnds) atEnd[index] += sharedAtEnd[offset + index] * factor;
     }

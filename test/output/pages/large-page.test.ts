@@ -10,6 +10,9 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and
   const plan = planOf(TEXT);
   const page = new RunPage(plan);
   const spikeMib = (node: number) => 60_000.125 + node;
+  const podsByNode = Array.from({ length: NODES }, (_, node) => [
+    { namespace: "shop", name: `pod-${node}`, workload: { spec: { name: `app-${node % 600}` } } },
+  ]);
   for (let sample = 0; sample < SAMPLES; sample++) {
     for (let node = 0; node < NODES; node++) {
       const usedBytes = 30_000 * MI + node * 7919 + sample * 104_729;
@@ -22,7 +25,7 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and
         memorySystemBytes: 0,
         memoryUsedBytes: usedBytes,
         memoryPeakBytes: sample === node % SAMPLES ? spikeMib(node) * MI : usedBytes,
-        memoryByPod: () => [{ namespace: "shop", workload: `app-${node % 600}`, pod: `pod-${node}`, bytes: usedBytes }],
+        memoryByPod: () => ({ pods: podsByNode[node], bytes: [usedBytes] }),
       });
     }
   }

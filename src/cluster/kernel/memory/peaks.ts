@@ -1,8 +1,8 @@
 import { invariant } from "../../../engine/invariant.js";
 import type { Queue } from "../../../engine/queue.js";
-import { type Series, whole } from "../../../scenario/formulas/series.js";
+import { type Series, sumAt, whole } from "../../../scenario/formulas/series.js";
 import type { Container, Node, Pod } from "../../store/objects.js";
-import { type Forecast, sumAt } from "../usage/forecast.js";
+import type { Forecast } from "../usage/forecast.js";
 import {
   type ContainerUsage,
   containerMemorySum,
@@ -12,15 +12,22 @@ import {
   type PodUsage,
   podSum,
 } from "../usage/records.js";
+import type { SumCursor } from "../usage/sum-cursor.js";
 import type { UsageTracker } from "../usage/tracker.js";
 import { machineLimitBytes } from "./limits.js";
 import type { LimitReached, OomKiller } from "./oom-killer.js";
 
 /** The memory peaks of nodes, of pods or of containers, for one reader. The warm-up is not counted. */
 export interface MemoryPeaks<Subject> {
-  /** The highest working set since the last reset. Undefined for a pod or container that has never had a cgroup. */
+  /** The highest working set since the last sample. Undefined for a pod or container that has never had a cgroup. */
   of(subject: Subject): number | undefined;
-  reset(subject: Subject): void;
+  /** Gives the working set and its peak, and begins the next peak. */
+  takeSample(subject: Subject): MemorySample;
+}
+
+export interface MemorySample {
+  readonly usedBytes: number;
+  readonly peakBytes: number;
 }
 
 export interface PeakSources {
@@ -45,6 +52,10 @@ interface Peak {
   bytes: number;
   /** `bytes` covers the time before this. */
   untilMs: number;
+  /** Present once the subject has been sampled. */
+  cursor: SumCursor | undefined;
+  /** Whether `cursor` is on the subject's present sum. */
+  isFollowed: boolean;
 }
 
 /** Works each peak out afterwards from the series, once for each stretch of time in which they did not change. */
@@ -64,45 +75,68 @@ class PeakTracker<Subject extends object, Usage> implements MemoryPeaks<Subject>
     return bytes === undefined ? undefined : whole(bytes);
   }
 
-  reset(subject: Subject): void {
-    const peak = this.peaks.get(subject);
-    if (peak === undefined) return;
+  takeSample(subject: Subject): MemorySample {
+    const { queue, forecast } = this.sources;
+    const usage = this.level.usageOf(subject);
+    const peak = this.peakOf(subject);
+    let usedBytes = 0;
+    if (usage !== undefined) {
+      peak.cursor ??= forecast.newCursor();
+      if (!peak.isFollowed) peak.cursor.follow(this.level.sum(usage));
+      peak.isFollowed = true;
+      this.catchUp(usage, peak);
+      usedBytes = peak.cursor.at(queue.nowMs);
+    }
+    const peakBytes = Math.max(peak.bytes, usedBytes);
     peak.bytes = 0;
-    peak.untilMs = this.sources.queue.nowMs;
+    peak.untilMs = queue.nowMs;
+    return { usedBytes: whole(usedBytes), peakBytes: whole(peakBytes) };
   }
 
-  /** Brings a peak up to now. It must be called before any series of the sum is replaced. */
-  catchUp(usage: Usage): Peak {
-    const { queue, forecast } = this.sources;
-    const subject = this.level.subjectOf(usage);
+  /** It must be called before any series of the sum is replaced. */
+  willChange(usage: Usage): void {
+    const peak = this.peakOf(this.level.subjectOf(usage));
+    this.catchUp(usage, peak);
+    peak.isFollowed = false;
+  }
+
+  private peakOf(subject: Subject): Peak {
     let peak = this.peaks.get(subject);
     if (peak === undefined) {
-      peak = { bytes: 0, untilMs: queue.nowMs };
+      peak = { bytes: 0, untilMs: this.sources.queue.nowMs, cursor: undefined, isFollowed: false };
       this.peaks.set(subject, peak);
     }
-    if (peak.untilMs >= queue.nowMs) return peak;
-    const sum = this.level.sum(usage);
+    return peak;
+  }
+
+  private catchUp(usage: Usage, peak: Peak): void {
+    const { queue, forecast } = this.sources;
+    if (peak.untilMs >= queue.nowMs) return;
     const fromMs = Math.max(peak.untilMs, 0);
     const limitBytes = this.level.limitBytes(usage);
-    const highest = forecast.highest(sum, fromMs, queue.nowMs, peak.bytes);
+    const highest =
+      peak.cursor && peak.isFollowed
+        ? peak.cursor.highest(fromMs, queue.nowMs, peak.bytes)
+        : forecast.highest(this.level.sum(usage), fromMs, queue.nowMs, peak.bytes);
     // A series passes its limit in the millisecond of the kill. Any earlier, and the forecast has missed a crossing.
     if (highest > limitBytes && this.level.isEnforced(usage)) {
       const toleratedBytes = limitBytes + 1;
-      const earlier = forecast.highest(sum, fromMs, queue.nowMs - 1, toleratedBytes);
+      const earlier = forecast.highest(this.level.sum(usage), fromMs, queue.nowMs - 1, toleratedBytes);
       invariant(earlier <= toleratedBytes, "no memory outgrows its limit without an OOM kill");
     }
     peak.bytes = Math.max(peak.bytes, Math.min(highest, limitBytes));
     peak.untilMs = queue.nowMs;
-    return peak;
   }
 
   /** Fixes the last peak of a subject whose usage record is about to go. */
   close(usage: Usage): void {
-    this.catchUp(usage).bytes = this.highestSoFar(usage);
+    this.peakOf(this.level.subjectOf(usage)).bytes = this.highestSoFar(usage);
   }
 
   private highestSoFar(usage: Usage): number {
-    return Math.max(this.catchUp(usage).bytes, sumAt(this.level.sum(usage), this.sources.queue.nowMs));
+    const peak = this.peakOf(this.level.subjectOf(usage));
+    this.catchUp(usage, peak);
+    return Math.max(peak.bytes, sumAt(this.level.sum(usage), this.sources.queue.nowMs));
   }
 
   /** The sizes at which memory ran out lie between two milliseconds, so no series holds them. */
@@ -125,7 +159,7 @@ export function nodePeaks(sources: PeakSources): MemoryPeaks<Node> {
     limitBytes: ({ node }) => machineLimitBytes(node),
     isEnforced: hasRunningContainer,
   });
-  sources.tracker.nodeWillChange.on((usage) => peaks.catchUp(usage));
+  sources.tracker.nodeWillChange.on((usage) => peaks.willChange(usage));
   return peaks;
 }
 
@@ -139,7 +173,7 @@ export function podPeaks(sources: PeakSources): MemoryPeaks<Pod> {
     limitBytes: ({ cgroup }) => cgroup.memoryMaxBytes,
     isEnforced: ({ containers }) => containers.some(isRunning),
   });
-  sources.tracker.podWillChange.on((usage) => peaks.catchUp(usage));
+  sources.tracker.podWillChange.on((usage) => peaks.willChange(usage));
   sources.tracker.podWillClose.on((usage) => peaks.close(usage));
   return peaks;
 }
@@ -154,7 +188,7 @@ export function containerPeaks(sources: PeakSources): MemoryPeaks<Container> {
     isEnforced: isRunning,
   });
   sources.tracker.podWillChange.on(({ containers }) => {
-    for (const usage of containers) peaks.catchUp(usage);
+    for (const usage of containers) peaks.willChange(usage);
   });
   return peaks;
 }

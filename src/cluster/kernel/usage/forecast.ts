@@ -1,6 +1,7 @@
 import { BLOCK_TICKS, Shape, TickSums, type Ticks, ValueRange } from "../../../scenario/formulas/formula.js";
-import { type Series, ticksFrom } from "../../../scenario/formulas/series.js";
+import { type Series, sumAt, ticksFrom } from "../../../scenario/formulas/series.js";
 import type { Plan } from "../../../scenario/plan.js";
+import { BlockCursor, type SumCursor } from "./sum-cursor.js";
 
 /** A sum is over a limit only by more than this many bytes, which absorbs the rounding of doubles. */
 export const ALLOWANCE = 0.01;
@@ -13,12 +14,12 @@ export interface Forecast {
   highest(sum: readonly Series[], fromMs: number, toMs: number, floor: number): number;
   /** No value in this window of whole ticks is above the result. */
   upperBound(series: Series, fromMs: number, lengthMs: number): number;
+  newCursor(): SumCursor;
 }
 
-export function sumAt(sum: readonly Series[], timeMs: number, isBefore: boolean = false): number {
-  let total = 0;
-  for (const series of sum) total += series.valueAt(timeMs, isBefore);
-  return total;
+function isConstant(sum: readonly Series[]): boolean {
+  for (const { formula } of sum) if (formula.shape !== Shape.constant) return false;
+  return true;
 }
 
 /** Is given each straight stretch of a sum, with the values at its two ends, and returns true to stop. */
@@ -49,6 +50,7 @@ export class BoundedForecast implements Forecast {
   private readonly rootLengthMs: number;
   private readonly sums = new TickSums(true);
   private readonly range = new ValueRange();
+  private readonly boundHighest = this.highest.bind(this);
   /** A series never changes, and a node makes a new array when one is replaced, so no entry goes stale. */
   private readonly caches = new WeakMap<readonly Series[], SumCache>();
 
@@ -62,6 +64,10 @@ export class BoundedForecast implements Forecast {
 
   upperBound(series: Series, fromMs: number, lengthMs: number): number {
     return series.upperBound(fromMs, lengthMs, this.range);
+  }
+
+  newCursor(): SumCursor {
+    return new BlockCursor(this.tickMs, this.boundHighest);
   }
 
   private sumUpperBound(sum: readonly Series[], fromMs: number, lengthMs: number, cache?: SumCache): number {
@@ -132,29 +138,45 @@ export class BoundedForecast implements Forecast {
     return foundMs;
   }
 
-  /** The half with the higher bound is searched first, so that the value found there rules out most of the rest. */
   highest(sum: readonly Series[], fromMs: number, toMs: number, floor: number): number {
+    if (fromMs >= toMs || sum.length === 0) return floor;
+    if (isConstant(sum)) return Math.max(floor, sumAt(sum, fromMs));
+    const blockMs = Math.floor(fromMs / this.blockMs) * this.blockMs;
+    if (toMs <= blockMs + this.blockMs) return this.highestInBlock(sum, fromMs, toMs, floor);
+    return this.highestIn(this.rootMs, this.rootLengthMs, sum, fromMs, toMs, floor);
+  }
+
+  /** The half with the higher bound is searched first, so that the value found there rules out most of the rest. */
+  private highestIn(
+    windowMs: number,
+    lengthMs: number,
+    sum: readonly Series[],
+    fromMs: number,
+    toMs: number,
+    floor: number,
+  ): number {
+    const startMs = Math.max(windowMs, fromMs);
+    const endMs = Math.min(windowMs + lengthMs, toMs);
+    if (lengthMs === this.blockMs) return this.highestInBlock(sum, startMs, endMs, floor);
+    const halfMs = lengthMs / 2;
+    const middleMs = windowMs + halfMs;
+    if (endMs <= middleMs || startMs >= middleMs)
+      return this.highestIn(endMs <= middleMs ? windowMs : middleMs, halfMs, sum, fromMs, toMs, floor);
+    const early = this.sumUpperBound(sum, windowMs, halfMs);
+    const late = this.sumUpperBound(sum, middleMs, halfMs);
+    if (Math.max(early, late) <= floor) return floor;
+    const best = this.highestIn(early >= late ? windowMs : middleMs, halfMs, sum, fromMs, toMs, floor);
+    if (Math.min(early, late) <= best) return best;
+    return this.highestIn(early >= late ? middleMs : windowMs, halfMs, sum, fromMs, toMs, best);
+  }
+
+  private highestInBlock(sum: readonly Series[], fromMs: number, toMs: number, floor: number): number {
     let best = floor;
-    const keepHighest: StretchVisitor = (_fromMs, _toMs, first, last) => {
+    this.visitStretches(sum, fromMs, toMs, floor, (_fromMs, _toMs, first, last) => {
       if (first > best) best = first;
       if (last > best) best = last;
       return false;
-    };
-    const search = (windowMs: number, lengthMs: number): void => {
-      const startMs = Math.max(windowMs, fromMs);
-      const endMs = Math.min(windowMs + lengthMs, toMs);
-      const halfMs = lengthMs / 2;
-      const middleMs = windowMs + halfMs;
-      if (lengthMs === this.blockMs) this.visitStretches(sum, startMs, endMs, best, keepHighest);
-      else if (endMs <= middleMs || startMs >= middleMs) search(endMs <= middleMs ? windowMs : middleMs, halfMs);
-      else {
-        const early = this.sumUpperBound(sum, windowMs, halfMs);
-        const late = this.sumUpperBound(sum, middleMs, halfMs);
-        if (Math.max(early, late) > best) search(early >= late ? windowMs : middleMs, halfMs);
-        if (Math.min(early, late) > best) search(early >= late ? middleMs : windowMs, halfMs);
-      }
-    };
-    if (fromMs < toMs && sum.length > 0) search(this.rootMs, this.rootLengthMs);
+    });
     return best;
   }
 

@@ -68,6 +68,10 @@ export class UsageTracker {
     loads.changed.on((workload) => this.followLoad(workload));
   }
 
+  get podCount(): number {
+    return this.pods.size;
+  }
+
   ofNode(node: Node): NodeUsage {
     const usage = this.nodes.get(node);
     invariant(usage, "every node has a usage record");

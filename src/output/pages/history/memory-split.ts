@@ -9,14 +9,14 @@ export interface Tenant {
 /** What each pod used at one point. Points share `tenants` for as long as the node's pods stay the same. */
 export interface PodUse {
   readonly tenants: readonly Tenant[];
-  readonly kibibytes: Uint32Array;
+  readonly bytes: readonly number[];
 }
 
 /** The points from `from` on that have the same pods, and the name that each pod counts under. */
 interface Stretch {
   readonly from: number;
   readonly names: readonly string[];
-  readonly uses: Uint32Array[];
+  readonly uses: PodUse["bytes"][];
 }
 
 function stretchesOf(track: readonly (PodUse | undefined)[], by: keyof Tenant): Stretch[] {
@@ -25,7 +25,7 @@ function stretchesOf(track: readonly (PodUse | undefined)[], by: keyof Tenant): 
     if (use === undefined) continue;
     if (use.tenants !== track[point - 1]?.tenants)
       stretches.push({ from: point, names: use.tenants.map((tenant) => tenant[by]), uses: [] });
-    stretches[stretches.length - 1].uses.push(use.kibibytes);
+    stretches[stretches.length - 1].uses.push(use.bytes);
   }
   return stretches;
 }
@@ -56,7 +56,7 @@ export function splitBy(
   for (const { from, names, uses } of stretches) {
     for (const [at, name] of names.entries()) {
       const bytes = split.get(name);
-      if (bytes) for (let step = 0; step < uses.length; step++) bytes[from + step] += uses[step][at] * 1024;
+      if (bytes) for (let step = 0; step < uses.length; step++) bytes[from + step] += uses[step][at];
     }
   }
   return split;

@@ -1,4 +1,5 @@
-import type { NodeSample, PodShare } from "../../../simulation/rows.js";
+import type { Pod } from "../../../cluster/store/objects.js";
+import type { NodeSample } from "../../../simulation/rows.js";
 import { inMebibytes, qualified } from "../../../units/wording.js";
 import { type Packed, packed, unpacked } from "../packing.js";
 import { distinctColours, type Layer, type NodeHistory, PALETTE_SIZE, type PodMemory } from "../page-data.js";
@@ -8,7 +9,6 @@ import { type PodUse, splitBy, type Tenant } from "./memory-split.js";
 import { Timeline } from "./timeline.js";
 
 const MOST_CELLS = 200_000;
-const MOST_UINT32 = 2 ** 32 - 1;
 /** The page draws as many as it has colours, and picks them for the time that is shown. */
 const MOST_PODS = 3 * PALETTE_SIZE;
 const MOST_VICTIM_PODS = 2 * PALETTE_SIZE;
@@ -28,14 +28,22 @@ type Track = readonly (NodeCell | undefined)[];
 
 interface NodeRecord {
   readonly levels: Pick<NodeHistory, "capacity" | "allocatable">;
-  /** The sample that `tenants` was made from. */
-  shares: readonly PodShare[];
+  /** The pods that `tenants` was made from. */
+  pods: readonly Pod[];
   tenants: readonly Tenant[];
 }
 
 function merged(earlier: NodeCell, later: NodeCell): NodeCell {
-  const fuller = later.usedBytes > earlier.usedBytes ? later : earlier;
-  return { ...fuller, peakBytes: Math.max(earlier.peakBytes, later.peakBytes) };
+  const { usedBytes, systemBytes, evictionBytes, tenants, bytes } =
+    later.usedBytes > earlier.usedBytes ? later : earlier;
+  return {
+    peakBytes: Math.max(earlier.peakBytes, later.peakBytes),
+    usedBytes,
+    systemBytes,
+    evictionBytes,
+    tenants,
+    bytes,
+  };
 }
 
 /** Every node's memory over time. */
@@ -49,8 +57,8 @@ export class NodeRecorder {
   add(sample: NodeSample): void {
     const { node, memoryPeakBytes: peakBytes, memoryUsedBytes: usedBytes, memorySystemBytes: systemBytes } = sample;
     this.timeline.add(node, sample.timeMs, (earlier) => {
-      const { tenants, kibibytes } = earlier && earlier.usedBytes >= usedBytes ? earlier : this.podUseOf(sample);
-      return { peakBytes, usedBytes, systemBytes, evictionBytes: sample.memoryEvictionBytes, tenants, kibibytes };
+      const { tenants, bytes } = earlier && earlier.usedBytes >= usedBytes ? earlier : this.podUseOf(sample);
+      return { peakBytes, usedBytes, systemBytes, evictionBytes: sample.memoryEvictionBytes, tenants, bytes };
     });
   }
 
@@ -88,29 +96,22 @@ export class NodeRecorder {
 
   private podUseOf(sample: NodeSample): PodUse {
     const record = this.records.get(sample.node) ?? this.addRecord(sample);
-    const shares = sample.memoryByPod();
-    const kibibytes = new Uint32Array(shares.length);
-    let isSame = shares.length === record.shares.length;
-    for (let at = 0; at < shares.length; at++) {
-      const { namespace, pod, bytes } = shares[at];
-      kibibytes[at] = Math.min(MOST_UINT32, Math.round(bytes / 1024));
-      isSame &&= pod === record.shares[at].pod && namespace === record.shares[at].namespace;
-    }
-    if (!isSame) Object.assign(record, { shares, tenants: shares.map((share) => this.tenantOf(share)) });
-    return { tenants: record.tenants, kibibytes };
+    const { pods, bytes } = sample.memoryByPod();
+    if (pods !== record.pods) Object.assign(record, { pods, tenants: pods.map((pod) => this.tenantOf(pod)) });
+    return { tenants: record.tenants, bytes };
   }
 
   private addRecord({ node, memoryCapacityBytes, memoryAllocatableBytes }: NodeSample): NodeRecord {
     const levels = { capacity: inMebibytes(memoryCapacityBytes), allocatable: inMebibytes(memoryAllocatableBytes) };
-    const record = { levels, shares: [], tenants: [] };
+    const record = { levels, pods: [], tenants: [] };
     this.records.set(node, record);
     return record;
   }
 
-  private tenantOf(share: PodShare): Tenant {
-    const workload = qualified(share.namespace, share.workload);
+  private tenantOf({ namespace, name, workload: { spec } }: Pod): Tenant {
+    const workload = qualified(namespace, spec.name);
     if (!this.workloadNumbers.has(workload)) this.workloadNumbers.set(workload, this.workloadNumbers.size);
-    return { workload, pod: qualified(share.namespace, share.pod) };
+    return { workload, pod: qualified(namespace, name) };
   }
 
   private layersOf(node: string, track: Track): Layer[] {
@@ -122,8 +123,8 @@ export class NodeRecorder {
     );
     const restOf = ({ usedBytes, systemBytes }: NodeCell, point: number): number => {
       const rest = split.reduce((left, [, bytes]) => left - bytes[point], usedBytes - systemBytes);
-      // Each pod's use was rounded to a KiB.
-      return rest > (track[point]?.tenants.length ?? 0) * 1024 ? rest : 0;
+      // Each pod's use, and the system's, was rounded down to a byte.
+      return rest > (track[point]?.tenants.length ?? 0) + 1 ? rest : 0;
     };
     const colours = distinctColours(split.map(([workload]) => numberOf(workload)));
     const layers: Layer[] = [
