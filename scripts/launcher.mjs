@@ -5,17 +5,28 @@
 import { createRequire } from "node:module";
 
 const require = createRequire(import.meta.url);
-const { createHash } = require("node:crypto");
 const { existsSync, readFileSync } = require("node:fs");
-const { Script } = require("node:vm");
-
 const { setFlagsFromString } = require("node:v8");
-// By default the heap may grow to four times what is live, which is over a gigabyte for a large cluster.
-setFlagsFromString("--heap-growing-percent=40");
-// Node 20 optimises so eagerly that a short run spends a third of its CPU compiling code that it has finished with.
-if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
+const { Script } = require("node:vm");
+const { crc32 } = require("node:zlib");
+// Node's own bytecode is refused once a flag has changed, so the modules that most commands need are loaded before.
+for (const name of ["child_process", "crypto", "os", "perf_hooks", "timers/promises"]) require(`node:${name}`);
 
-const CHECKSUM_BYTES = 32;
+const IS_NODE_20 = process.versions.node.startsWith("20.");
+
+/** Bytecode is accepted only under the flags that it was saved with. */
+export function setStartFlags() {
+  // By default the heap may grow to four times what is live, which is over a gigabyte for a large cluster.
+  setFlagsFromString("--heap-growing-percent=40");
+  // Node 20 optimises so eagerly that a short run spends a third of its CPU compiling code that it has finished with.
+  if (IS_NODE_20) setFlagsFromString("--interrupt-budget=1000000");
+}
+
+setStartFlags();
+// A run that has lasted a while gets V8's own budget back.
+if (IS_NODE_20) setTimeout(() => setFlagsFromString("--interrupt-budget=135168"), 1000).unref();
+
+const CHECKSUM_BYTES = 8;
 
 export const bytecodeUrl = new URL(
   `command-${process.version}-${process.platform}-${process.arch}.bin`,
@@ -23,9 +34,9 @@ export const bytecodeUrl = new URL(
 );
 const source = readFileSync(new URL("command.js", import.meta.url));
 
-/** V8 checks only the source's length, and crashes on damaged bytecode, so the file starts with a hash of both. */
+/** V8 checks only the source's length, and crashes on damaged bytecode, so the file starts with a CRC of each. */
 export function checksumOf(bytecode) {
-  return createHash("sha256").update(source).update(bytecode).digest();
+  return Buffer.from(Uint32Array.of(crc32(source), crc32(bytecode)).buffer);
 }
 
 function savedBytecode() {
