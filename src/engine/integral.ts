@@ -12,11 +12,7 @@ export class Integral {
   }
 
   setRate(nowMs: number, rate: number): void {
-    if (rate !== this.currentRate) this.restart(nowMs, rate);
-  }
-
-  /** Adds up to now even if the rate is the same, for integrals whose sums must be rounded alike. */
-  restart(nowMs: number, rate: number): void {
+    if (rate === this.currentRate) return;
     if (nowMs > this.sinceMs) {
       this.sum += this.currentRate * (nowMs - this.sinceMs);
       this.sinceMs = nowMs;

@@ -34,6 +34,8 @@ const MAX_DEPTH = 1_000_000;
 /** The clock and the work that is due. Work runs in order of time, phase, rank and then of being queued. */
 export class Queue {
   private readonly agenda = new Heap<Entry>(earlierFirst);
+  /** If present, it is earlier than all of the agenda. Periodic work is often the very next, and then skips the heap. */
+  private first: Entry | undefined = undefined;
   private sequence = 0;
   private depth = 0;
   private phase: number = Phase.actions;
@@ -67,7 +69,13 @@ export class Queue {
     if (dueMs > this.endMs) return;
     const depth = dueMs === this.timeMs ? this.depth + 1 : 0;
     invariant(depth <= MAX_DEPTH, "the work of one instant comes to an end");
-    this.agenda.push({ timeMs: dueMs, phase, rank, sequence: this.sequence++, depth, work });
+    const entry = { timeMs: dueMs, phase, rank, sequence: this.sequence++, depth, work };
+    const next = this.next();
+    if (next !== undefined && earlierFirst(next, entry) < 0) this.agenda.push(entry);
+    else {
+      if (this.first !== undefined) this.agenda.push(this.first);
+      this.first = entry;
+    }
   }
 
   after(delayMs: number, phase: Phase, work: () => void): void {
@@ -76,8 +84,9 @@ export class Queue {
 
   /** Runs everything due up to and including this time. */
   advance(untilMs: number): void {
-    for (let next = this.agenda.peek(); next && next.timeMs <= untilMs; next = this.agenda.peek()) {
-      this.agenda.pop();
+    for (let next = this.next(); next !== undefined && next.timeMs <= untilMs; next = this.next()) {
+      if (next === this.first) this.first = undefined;
+      else this.agenda.pop();
       this.timeMs = next.timeMs;
       this.phase = next.phase;
       this.depth = next.depth;
@@ -87,5 +96,9 @@ export class Queue {
       this.timeMs = untilMs;
       this.phase = Phase.observation;
     }
+  }
+
+  private next(): Entry | undefined {
+    return this.first ?? this.agenda.peek();
   }
 }

@@ -3,11 +3,14 @@ import type { Pool } from "../cluster/store/objects.js";
 import { Integral, roundOff } from "../engine/integral.js";
 import { invariant } from "../engine/invariant.js";
 import { Phase } from "../engine/queue.js";
+import { Timer } from "../engine/timer.js";
 import { LocalClock } from "../units/calendar.js";
 import { DAY_MS, HOUR_MS } from "../units/duration.js";
 import type { CostRow } from "./rows.js";
 
 interface PoolBill {
+  /** A pool's nodes are added up once for all the changes of an instant. */
+  readonly repricing: Timer;
   readonly nodeMs: Integral;
   readonly costPerHourMs: Integral;
   /** The two integrals at the end of the last day that was reported. */
@@ -26,25 +29,31 @@ export class Costs {
     private readonly cluster: Cluster,
     private readonly listener: ((row: CostRow) => void) | undefined,
   ) {
-    const { plan, signals, pools } = cluster;
+    const { plan, signals, pools, queue } = cluster;
     this.clock = plan.calendar && new LocalClock(plan.calendar);
     for (const pool of pools.values())
       this.bills.set(pool, {
+        repricing: new Timer(queue, Phase.observation, () => this.reprice(pool)),
         nodeMs: new Integral(),
         costPerHourMs: new Integral(),
         reportedNodeMs: 0,
         reportedCostPerHourMs: 0,
       });
     for (const signal of [signals.nodeAdded, signals.nodeRemoved, signals.nodeChanged])
-      signal.on(({ pool }) => this.reprice(pool));
+      signal.on(({ pool }) => this.billOf(pool).repricing.soon());
     if (listener !== undefined) this.awaitMidnight();
+  }
+
+  private billOf(pool: Pool): PoolBill {
+    const bill = this.bills.get(pool);
+    invariant(bill, "every pool has a bill");
+    return bill;
   }
 
   private reprice(pool: Pool): void {
     const { nodes } = pool;
     const { nowMs } = this.cluster.queue;
-    const bill = this.bills.get(pool);
-    invariant(bill, "every pool has a bill");
+    const bill = this.billOf(pool);
     bill.nodeMs.setRate(nowMs, nodes.size);
     let costPerHour = 0;
     for (const { spec } of nodes) costPerHour += spec.costPerHour;

@@ -82,6 +82,8 @@ export interface WorkloadSample {
   readonly timeMs: number;
   /** Since the last sample; 0 for the first. */
   readonly intervalMs: number;
+  /** Its `workloadKey`. */
+  readonly key: string;
   readonly namespace: string;
   readonly workload: string;
   readonly desired: number;

@@ -2,6 +2,7 @@ import type { MemoryPeaks, MemorySample, UsageSamples } from "../cluster/kernel/
 import type { Container, Node, Workload } from "../cluster/store/objects.js";
 import type { LossTotals } from "../cluster/traffic/availability.js";
 import { Phase } from "../engine/queue.js";
+import type { AdmittedPod } from "../rules/admitted-pod.js";
 import { CPU, MEMORY } from "../rules/amounts.js";
 import { SIGNALS } from "../rules/eviction/signals.js";
 import { oomScoreAdj } from "../rules/kernel/oom.js";
@@ -39,6 +40,7 @@ export class Sampler {
   private readonly fewestReady: number[] = [];
   private readonly sampledTraffic: LossTotals[] = [];
   private readonly nodeFacts = new WeakMap<Node, NodeFacts>();
+  private readonly oomScoreAdjs = new WeakMap<Container, { readonly admitted: AdmittedPod; readonly adj: number }>();
   private readonly usage: UsageSamples;
   /** Each sends the rows of one table. */
   private readonly senders: (() => void)[] = [];
@@ -156,6 +158,7 @@ export class Sampler {
     return {
       timeMs,
       intervalMs,
+      key: workload.key,
       namespace: spec.namespace,
       workload: spec.name,
       desired: workload.desired,
@@ -176,6 +179,15 @@ export class Sampler {
     };
   }
 
+  private oomScoreAdjOf(container: Container, node: Node): number {
+    const { admitted } = container.pod;
+    const known = this.oomScoreAdjs.get(container);
+    if (known?.admitted === admitted) return known.adj;
+    const adj = oomScoreAdj(admitted, container.spec, node.capacity[MEMORY]);
+    this.oomScoreAdjs.set(container, { admitted, adj });
+    return adj;
+  }
+
   private ofContainer(container: Container, node: Node, { usedBytes, peakBytes }: MemorySample): ContainerSample {
     const { kernel, cluster } = this.world;
     const { pod, spec } = container;
@@ -188,7 +200,7 @@ export class Sampler {
       node: node.name,
       state: container.reason || container.state,
       qos: pod.admitted.qos,
-      oomScoreAdj: oomScoreAdj(pod.admitted, spec, node.capacity[MEMORY]),
+      oomScoreAdj: this.oomScoreAdjOf(container, node),
       memoryBytes: usedBytes,
       memoryPeakBytes: peakBytes,
       cpuDemandMillis: kernel.cpuDemandMillis(container),

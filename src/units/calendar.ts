@@ -37,11 +37,18 @@ export function parseDateTime(text: string, timeZone: string): number | "malform
   return earlier === later ? earlier : "ambiguous";
 }
 
+function twoDigits(value: number): string {
+  return `${value < 10 ? "0" : ""}${Math.floor(value)}`;
+}
+
 /** Turns scenario time into local time, remembering the zone's offset until it next changes. */
 export class LocalClock {
   private offsetMs = 0;
   private validFromMs = Infinity;
   private validToMs = -Infinity;
+  /** Formatting a date is slow, and most times fall on the same day as the one before. */
+  private lastDay = Number.NaN;
+  private lastDate = "";
 
   constructor(private readonly calendar: Calendar) {}
 
@@ -59,7 +66,12 @@ export class LocalClock {
 
   /** `YYYY-MM-DD HH:MM:SS` */
   text(timeMs: number): string {
-    return new Date(this.wallMs(timeMs)).toISOString().slice(0, 19).replace("T", " ");
+    const wallMs = this.wallMs(timeMs);
+    const day = Math.floor(wallMs / DAY_MS);
+    if (day !== this.lastDay) this.lastDate = new Date(wallMs).toISOString().slice(0, 10);
+    this.lastDay = day;
+    const seconds = Math.floor((wallMs - day * DAY_MS) / 1000) | 0;
+    return `${this.lastDate} ${twoDigits(seconds / 3600)}:${twoDigits((seconds / 60) % 60)}:${twoDigits(seconds % 60)}`;
   }
 
   timeOfDayMs(timeMs: number): number {

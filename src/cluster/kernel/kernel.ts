@@ -2,7 +2,7 @@ import type { Queue } from "../../engine/queue.js";
 import { Signal } from "../../engine/signal.js";
 import type { StarvedResource } from "../../rules/eviction/signals.js";
 import type { UsageKey } from "../../scenario/behaviour.js";
-import { type Series, sumAt, whole } from "../../scenario/formulas/series.js";
+import { nextCornerOf, type Series, sumAt, whole } from "../../scenario/formulas/series.js";
 import type { Cluster } from "../store/cluster.js";
 import type { KernelTransitions } from "../store/kernel-transitions.js";
 import type { Container, Node, Pod, Workload } from "../store/objects.js";
@@ -149,8 +149,11 @@ export class Kernel implements UsageView, MetricsView, CpuView {
 
   /** When one of the pod's memory or CPU curves next jumps or bends. */
   nextCorner(pod: Pod): number {
-    const cpus = this.tracker.ofPod(pod)?.containers.flatMap(({ series }) => series?.cpu ?? []) ?? [];
-    return Math.min(...[...this.seriesOf(pod, "memory"), ...cpus].map((series) => series.nextCorner(this.queue.nowMs)));
+    const usage = this.tracker.ofPod(pod);
+    if (usage === undefined) return Infinity;
+    const all = podSum(usage, "memory");
+    for (const { series } of usage.containers) if (series) all.push(series.cpu);
+    return nextCornerOf(all, this.queue.nowMs);
   }
 
   /** For a reader of every node and workload at this interval. Call it before the run. */

@@ -65,7 +65,8 @@ export class EvictionManager {
         reclaim === 0 && !this.firstObservedMs.has(threshold) && this.unmetUntil(threshold, nowMs) > nowMs;
       return !isRuledOut && this.available(threshold) < threshold.amount + reclaim;
     });
-    this.firstObservedMs = new Map(met.map((threshold) => [threshold, this.firstObservedMs.get(threshold) ?? nowMs]));
+    if (met.length + this.firstObservedMs.size > 0)
+      this.firstObservedMs = new Map(met.map((threshold) => [threshold, this.firstObservedMs.get(threshold) ?? nowMs]));
     this.pastGrace = met.filter(
       (threshold) => nowMs - (this.firstObservedMs.get(threshold) ?? nowMs) >= threshold.graceMs,
     );

@@ -39,7 +39,7 @@ export class TrafficIntegral extends LossIntegral {
       if (this.nextCornerMs <= knotMs) this.nextCornerMs = offered.nextCorner(knotMs);
       const isTicked = offered.formula.shape > Shape.steps;
       const isFar = isTicked && untilMs - knotMs >= FEWEST_TICKS_AT_ONCE * tickMs;
-      const ticks = isFar ? ticksFrom(knotMs, Math.min(this.nextCornerMs, untilMs), tickMs) : undefined;
+      const ticks = isFar ? ticksFrom(knotMs, Math.min(this.nextCornerMs, untilMs + 1), tickMs) : undefined;
       if (ticks !== undefined) {
         this.catchUpTicks(offered, ticks);
         continue;
@@ -52,16 +52,12 @@ export class TrafficIntegral extends LossIntegral {
 
   private catchUpTicks(offered: Series, ticks: Ticks): void {
     const { firstMs, tickMs, count } = ticks;
-    const lostFraction = 1 - this.servedFraction;
     this.offeredByTick ??= new TickSums(false);
-    const { atStart } = this.offeredByTick;
+    this.offeredByTick.clear();
     offered.addTo(this.offeredByTick, ticks);
     // A listener may read the totals, and must not start another catching up.
     this.nextKnotMs = firstMs + count * tickMs;
-    for (let index = 0; index < count; index++) {
-      this.setRates(firstMs + index * tickMs, atStart[index], atStart[index] * lostFraction);
-      atStart[index] = 0;
-    }
+    this.setRatesByTick(ticks, this.offeredByTick.atStart, 1 - this.servedFraction);
   }
 
   override at(nowMs: number): LossTotals {

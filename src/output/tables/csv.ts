@@ -4,7 +4,7 @@ import { finished } from "node:stream/promises";
 import { format } from "@fast-csv/format";
 import { invariant } from "../../engine/invariant.js";
 import type { CsvDialect } from "./dialect.js";
-import { ColumnTexts, encoded, RowBytes } from "./row-bytes.js";
+import { encoded, RowBytes, TableTexts } from "./row-bytes.js";
 import type { Table } from "./table.js";
 
 const OPENS_A_FORMULA = /^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
@@ -23,22 +23,27 @@ function guarded(text: string): string {
 /** Has fast-csv quote a text at a time. A pass through its stream costs more than simulating a row, so callers cache. */
 class Quoter {
   private readonly formatter: Transform;
+  private row: Buffer | undefined;
 
   constructor(separator: string) {
     this.formatter = format({ delimiter: separator, rowDelimiter: ROW_END });
+    this.formatter.on("data", (row: Buffer) => {
+      this.row = row;
+    });
     // The formatter puts a line end before every row but the first, so a first row makes the rest alike.
     this.formatRow("first");
   }
 
-  fieldOf(text: string): string {
-    return this.formatRow(guarded(text)).slice(ROW_END.length);
+  fieldOf(text: string): Buffer {
+    return this.formatRow(guarded(text)).subarray(ROW_END.length);
   }
 
-  private formatRow(text: string): string {
+  private formatRow(text: string): Buffer {
     this.formatter.write([text]);
-    const bytes: Buffer | null = this.formatter.read();
-    invariant(bytes !== null, "the CSV formatter gives a row back at once");
-    return bytes.toString();
+    const { row } = this;
+    this.row = undefined;
+    invariant(row, "the CSV formatter gives a row back at once");
+    return row;
   }
 }
 
@@ -46,8 +51,7 @@ class Quoter {
 export class CsvWriter<Row> {
   private readonly finished: Promise<void>;
   private readonly bytes: RowBytes;
-  /** By column. */
-  private readonly texts: readonly ColumnTexts[];
+  private readonly texts: TableTexts;
   private readonly separatorByte: number;
 
   constructor(
@@ -61,9 +65,7 @@ export class CsvWriter<Row> {
     this.bytes = new RowBytes(decimalMark);
     this.separatorByte = separator.charCodeAt(0);
     // A date is podfall's own digits, which need no quotes.
-    this.texts = table.columns.map(
-      ({ type }) => new ColumnTexts((text) => (type === "date" ? text : quoter.fieldOf(text))),
-    );
+    this.texts = new TableTexts(table.columns, { text: (text) => quoter.fieldOf(text), date: (text) => text });
     const header = table.columns.map(({ name }) => quoter.fieldOf(name)).join(separator);
     this.bytes.addText(encoded(`${hasByteOrderMark ? "\ufeff" : ""}${header}${ROW_END}`));
   }
@@ -77,7 +79,7 @@ export class CsvWriter<Row> {
       if (index > 0) bytes.addByte(separatorByte);
       if (typeof value === "number") {
         if (Number.isFinite(value)) bytes.addNumber(value / column.divisor, column.scale);
-      } else if (value) bytes.addText(texts[index].of(value));
+      } else if (value) bytes.addText(texts.of(index, value));
     }
     bytes.addText(ROW_END_BYTES);
     if (bytes.length >= CHUNK_BYTES) this.destination.write(Buffer.from(bytes.take()));

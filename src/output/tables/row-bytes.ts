@@ -1,5 +1,5 @@
 // Rows are formatted straight into bytes, because a string for each cell costs more than simulating the row does.
-import { rounded } from "./table.js";
+import { type ColumnType, rounded } from "./table.js";
 
 const FIRST_BYTES = 16 * 1024;
 /** The most that a number's fast path writes, and more than a text's last word can overhang. */
@@ -17,37 +17,47 @@ export interface EncodedText {
   readonly length: number;
 }
 
-export function encoded(text: string): EncodedText {
-  const bytes = Buffer.from(`${text}\0\0\0`);
-  const length = bytes.length - 3;
+export function encoded(text: string | Uint8Array): EncodedText {
+  const bytes = typeof text === "string" ? Buffer.from(text) : text;
+  const { length } = bytes;
   const words: number[] = [];
-  for (let at = 0; at < length; at += 4) words.push(bytes.readInt32LE(at));
+  for (let at = 0; at < length; at++) words[at >> 2] = (at & 3 ? words[at >> 2] : 0) | (bytes[at] << (at * 8));
   return { words, length };
 }
 
-/** The bytes of one column's texts. Each distinct text is formatted once, and a cell often repeats the one above it. */
-export class ColumnTexts {
+/** The bytes of a table's texts. Each distinct text is formatted once, and a cell often repeats the one above it. */
+export class TableTexts {
   private readonly byText = new Map<string, EncodedText>();
   private cachedLength = 0;
-  private lastText: string | undefined;
-  private last = encoded("");
+  /** By column. */
+  private readonly lastTexts: string[];
+  private readonly lastBytes: EncodedText[];
 
-  constructor(private readonly format: (text: string) => string) {}
-
-  of(text: string): EncodedText {
-    if (text !== this.lastText) {
-      this.last = this.byText.get(text) ?? this.encode(text);
-      this.lastText = text;
-    }
-    return this.last;
+  /** Dates come in order of time, so they are not cached. */
+  constructor(
+    private readonly columns: readonly { readonly type: ColumnType }[],
+    private readonly format: Readonly<Record<"text" | "date", (text: string) => string | Uint8Array>>,
+  ) {
+    this.lastTexts = columns.map(() => "");
+    this.lastBytes = columns.map(() => encoded(""));
   }
 
-  private encode(text: string): EncodedText {
+  /** For a text that is not empty. */
+  of(column: number, text: string): EncodedText {
+    if (text !== this.lastTexts[column]) {
+      const isDate = this.columns[column].type === "date";
+      this.lastBytes[column] = isDate ? encoded(this.format.date(text)) : (this.byText.get(text) ?? this.add(text));
+      this.lastTexts[column] = text;
+    }
+    return this.lastBytes[column];
+  }
+
+  private add(text: string): EncodedText {
     if (this.byText.size >= MOST_CACHED.texts || this.cachedLength >= MOST_CACHED.characters) {
       this.byText.clear();
       this.cachedLength = 0;
     }
-    const bytes = encoded(this.format(text));
+    const bytes = encoded(this.format.text(text));
     this.byText.set(text, bytes);
     this.cachedLength += text.length;
     return bytes;

@@ -1,4 +1,4 @@
-import { ColumnTexts, type EncodedText, encoded, RowBytes } from "../tables/row-bytes.js";
+import { type EncodedText, encoded, RowBytes, TableTexts } from "../tables/row-bytes.js";
 import { type Cell, type Column, cellOf, type Table } from "../tables/table.js";
 import { DeflatedPart } from "./deflated-part.js";
 import { afterAddressXml, columnLetters, dateCell, rowsXml, type SheetCell, sheetEdges } from "./sheet-xml.js";
@@ -31,14 +31,17 @@ export class TableSheet<Row> {
   private readonly bytes = new RowBytes();
   /** By column. */
   private readonly cellStarts: readonly EncodedText[];
-  private readonly texts: readonly ColumnTexts[];
+  private readonly texts: TableTexts;
 
   constructor(
     readonly table: Table<Row>,
     private readonly mostRows: number,
   ) {
     this.cellStarts = table.columns.map((_, index) => encoded(`<c r="${columnLetters(index)}`));
-    this.texts = table.columns.map((column) => new ColumnTexts((text) => afterAddressXml(typed(column, text))));
+    this.texts = new TableTexts(table.columns, {
+      text: afterAddressXml,
+      date: (text) => afterAddressXml(dateCell(text)),
+    });
   }
 
   get fits(): boolean {
@@ -90,7 +93,7 @@ export class TableSheet<Row> {
         bytes.addText(XML.numberStart);
         bytes.addNumber(value / column.divisor, column.scale);
         bytes.addText(XML.numberEnd);
-      } else bytes.addText(texts[index].of(value as string));
+      } else bytes.addText(texts.of(index, value as string));
     }
     bytes.addText(XML.rowEnd);
     if (bytes.length >= CHUNK_BYTES) this.part.add(bytes.take());

@@ -1,9 +1,11 @@
 import type { BlockPool, CachedBlock } from "./block-pool.js";
 import {
+  addClamped,
   BLOCK_TICKS,
   type ContainerInputs,
   DependsOn,
   Formula,
+  type TickSums,
   type Ticks,
   type TickValues,
   type ValueRange,
@@ -109,10 +111,17 @@ export class CachedAcrossReplicas extends Formula {
   override fill({ atStart, atEnd }: TickValues, ticks: Ticks, container: ContainerInputs): void {
     const block = this.blockOf(ticks, container);
     const offset = ((ticks.firstMs - block.firstMs) / ticks.tickMs) | 0;
-    atStart.set(block.atStart);
-    atEnd.set(block.atEnd);
-    if (offset === 0) return;
-    atStart.copyWithin(0, offset);
-    atEnd.copyWithin(0, offset);
+    const { atStart: blockAtStart, atEnd: blockAtEnd } = block;
+    for (let index = 0, { count } = ticks; index < count; index++) {
+      atStart[index] = blockAtStart[offset + index];
+      atEnd[index] = blockAtEnd[offset + index];
+    }
+  }
+
+  override addTo(sums: TickSums, ticks: Ticks, container: ContainerInputs, scale: number): void {
+    const block = this.blockOf(ticks, container);
+    const offset = ((ticks.firstMs - block.firstMs) / ticks.tickMs) | 0;
+    addClamped(sums.atStart, block.atStart, offset, ticks.count, scale);
+    if (sums.hasEnds) addClamped(sums.atEnd, block.atEnd, offset, ticks.count, scale);
   }
 }

@@ -48,8 +48,15 @@ export interface Ticks {
 
 /** For each of up to a block of ticks, the value at its start and the value just before its end. */
 export class TickValues {
-  readonly atStart = new Float64Array(BLOCK_TICKS);
-  readonly atEnd = new Float64Array(BLOCK_TICKS);
+  static readonly BYTES = 2 * BLOCK_TICKS * Float64Array.BYTES_PER_ELEMENT;
+  readonly atStart: Float64Array;
+  readonly atEnd: Float64Array;
+
+  /** A buffer costs far more to make than a view of it, so many may share one. */
+  constructor(buffer: ArrayBuffer = new ArrayBuffer(TickValues.BYTES), byteOffset: number = 0) {
+    this.atStart = new Float64Array(buffer, byteOffset, BLOCK_TICKS);
+    this.atEnd = new Float64Array(buffer, byteOffset + TickValues.BYTES / 2, BLOCK_TICKS);
+  }
 }
 
 /** Tick values that several series are added into. */
@@ -73,8 +80,15 @@ export class TickSums extends TickValues {
   }
 }
 
-function addClamped(sums: Float64Array, values: Float64Array, count: number, scale: number): void {
-  for (let index = 0; index < count; index++) sums[index] += clampUsage(values[index]) * scale;
+/** Adds `count` values, from `offset` on, to the first sums. */
+export function addClamped(
+  sums: Float64Array,
+  values: Float64Array,
+  offset: number,
+  count: number,
+  scale: number,
+): void {
+  for (let index = 0; index < count; index++) sums[index] += clampUsage(values[offset + index]) * scale;
 }
 
 /**
@@ -113,8 +127,8 @@ export abstract class Formula {
   addTo(sums: TickSums, ticks: Ticks, container: ContainerInputs, scale: number): void {
     const { scratch } = sums;
     this.fill(scratch, ticks, container);
-    addClamped(sums.atStart, scratch.atStart, ticks.count, scale);
-    if (sums.hasEnds) addClamped(sums.atEnd, scratch.atEnd, ticks.count, scale);
+    addClamped(sums.atStart, scratch.atStart, 0, ticks.count, scale);
+    if (sums.hasEnds) addClamped(sums.atEnd, scratch.atEnd, 0, ticks.count, scale);
   }
 }
 
@@ -139,6 +153,17 @@ export class ConstantFormula extends Formula {
   override fill({ atStart, atEnd }: TickValues): void {
     atStart.fill(this.value);
     atEnd.fill(this.value);
+  }
+
+  override addTo(
+    { atStart, atEnd, hasEnds }: TickSums,
+    { count }: Ticks,
+    _container: ContainerInputs,
+    scale: number,
+  ): void {
+    const value = clampUsage(this.value) * scale;
+    for (let index = 0; index < count; index++) atStart[index] += value;
+    if (hasEnds) for (let index = 0; index < count; index++) atEnd[index] += value;
   }
 }
 

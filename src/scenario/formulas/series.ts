@@ -30,6 +30,12 @@ export function sumAt(sum: readonly Series[], timeMs: number, isBefore: boolean 
   return total;
 }
 
+export function nextCornerOf(sum: readonly Series[], timeMs: number): number {
+  let cornerMs = Infinity;
+  for (const series of sum) cornerMs = Math.min(cornerMs, series.nextCorner(timeMs));
+  return cornerMs;
+}
+
 /** The cache of `heldAt`. It is an object of its own because most series are never read that way. */
 class HeldValues {
   lastMs = -Infinity;

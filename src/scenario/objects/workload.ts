@@ -127,7 +127,11 @@ export interface WorkloadSpec {
   readonly dependencies: readonly Dependency[];
 }
 
-export function workloadKey({ kind, namespace, name }: Pick<WorkloadSpec, "kind" | "namespace" | "name">): string {
+export function workloadKey({
+  kind,
+  namespace,
+  name,
+}: Readonly<Record<"kind" | "namespace" | "name", string>>): string {
   return `${kind}/${namespace}/${name}`;
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { unpacked } from "../../../src/output/pages/packing.js";
 import { RunPage } from "../../../src/output/pages/run-page.js";
 import { planOf, run } from "../../support/run.js";
 
@@ -32,6 +33,7 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and
   const workloads = Array.from({ length: 600 }, (_, index) => ({
     namespace: "shop",
     name: `app-${index}`,
+    kind: "Deployment",
     hasTraffic: true,
     availability: 1,
     evictions: 0,
@@ -52,6 +54,7 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and
       };
       page.listener.workload({
         timeMs: sample * 600_000,
+        key: `Deployment/${namespace}/${name}`,
         namespace,
         workload: name,
         ...replicas,
@@ -92,9 +95,9 @@ test("a day of 1,000 troubled nodes stays under 5 MB, and keeps every node's and
   });
   expect(Buffer.byteLength(html)).toBeLessThan(5_000_000);
   const { nodes, events, workloads: drawn } = JSON.parse(html.split('id="data">')[1].split("</script>")[0]).run;
-  const peaks = new Map(nodes.map(({ name, peak }) => [name, Math.max(...peak)]));
+  const peaks = new Map(nodes.map(({ name, peak }) => [name, Math.max(...unpacked(peak, 1))]));
   expect(peaks).toEqual(new Map(Array.from({ length: NODES }, (_, node) => [`worker-${node}`, spikeMib(node)])));
-  expect(drawn.map(({ traffic }) => Math.max(...traffic))).toEqual(workloads.map(() => 9000.125));
+  expect(drawn.map(({ traffic }) => Math.max(...unpacked(traffic, 1)))).toEqual(workloads.map(() => 9000.125));
   expect(events.at(-1)[1]).toBe("NodeDown");
   expect(html).toMatch(/holds [\d,]+ of 50,001 events/);
 });

@@ -1,5 +1,5 @@
 import { BLOCK_TICKS, Shape, TickSums, type Ticks, ValueRange } from "../../../scenario/formulas/formula.js";
-import { type Series, sumAt, ticksFrom } from "../../../scenario/formulas/series.js";
+import { nextCornerOf, type Series, sumAt, ticksFrom } from "../../../scenario/formulas/series.js";
 import type { Plan } from "../../../scenario/plan.js";
 import { BlockCursor, type SumCursor } from "./sum-cursor.js";
 
@@ -191,8 +191,7 @@ export class BoundedForecast implements Forecast {
     const { tickMs } = this;
     const isTicked = sum.some(({ formula }) => formula.shape === Shape.ticked);
     for (let timeMs = fromMs; timeMs < toMs; ) {
-      let endMs = toMs;
-      for (const series of sum) endMs = Math.min(endMs, series.nextCorner(timeMs));
+      let endMs = Math.min(toMs, nextCornerOf(sum, timeMs));
       const ticks = isTicked ? ticksFrom(timeMs, endMs, tickMs) : undefined;
       if (ticks !== undefined) {
         if (this.visitTicks(sum, ticks, threshold, visit)) return;

@@ -1,5 +1,5 @@
 import { BLOCK_TICKS, Shape, TickSums } from "../../../scenario/formulas/formula.js";
-import { type Series, sumAt, ticksFrom } from "../../../scenario/formulas/series.js";
+import { nextCornerOf, type Series, sumAt, ticksFrom } from "../../../scenario/formulas/series.js";
 
 /** Reads one sum again and again as time goes on, as a sampler does. It gives what the forecast and `sumAt` would. */
 export interface SumCursor {
@@ -58,9 +58,8 @@ export class BlockCursor implements SumCursor {
   /** Values that include this tick. Undefined if a series begins within it, or a corner is too near. */
   private valuesFrom(startMs: number): TickSums | undefined {
     if (startMs >= this.firstMs && startMs < this.endMs) return this.values;
-    let cornerMs = this.latestOriginMs > startMs ? startMs : Infinity;
-    for (const series of this.sum) cornerMs = Math.min(cornerMs, series.nextCorner(startMs));
-    const ticks = ticksFrom(startMs, cornerMs, this.tickMs);
+    if (this.latestOriginMs > startMs) return undefined;
+    const ticks = ticksFrom(startMs, nextCornerOf(this.sum, startMs), this.tickMs);
     if (ticks === undefined) return undefined;
     this.values ??= new TickSums(true);
     this.values.clear();

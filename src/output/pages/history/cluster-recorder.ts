@@ -9,9 +9,21 @@ const KEY = "cluster";
 const MOST_CELLS = 10_000;
 
 function blank(timeMs: number): Record<Figure | "timeMs" | "peakBytes" | "capacityBytes", number> {
-  const replicas = { desired: 0, ready: 0, readyMin: 0, pending: 0 };
-  const nodes = { nodes: 0, readyNodes: 0, pressedNodes: 0, fullest: 0, peakBytes: 0, capacityBytes: 0, fullness: 0 };
-  return { timeMs, ...replicas, ...nodes, leastServed: 1 };
+  return {
+    timeMs,
+    desired: 0,
+    ready: 0,
+    readyMin: 0,
+    pending: 0,
+    nodes: 0,
+    readyNodes: 0,
+    pressedNodes: 0,
+    fullest: 0,
+    peakBytes: 0,
+    capacityBytes: 0,
+    fullness: 0,
+    leastServed: 1,
+  };
 }
 
 type Figure =
@@ -66,7 +78,10 @@ export class ClusterRecorder {
 
   addWorkload(sample: WorkloadSample): void {
     const totals = this.at(sample.timeMs);
-    for (const key of ["desired", "ready", "readyMin", "pending"] as const) totals[key] += sample[key];
+    totals.desired += sample.desired;
+    totals.ready += sample.ready;
+    totals.readyMin += sample.readyMin;
+    totals.pending += sample.pending;
     // A sum over workloads would count a request at each service that it passes, and hide one that serves nothing.
     if (sample.traffic > 0) totals.leastServed = Math.min(totals.leastServed, sample.served / sample.traffic);
   }

@@ -19,14 +19,21 @@ export class MachineRecorder {
   private readonly timeline = new Timeline<Counts>(MOST_CELLS, larger);
   private readonly totals: Counts = new Map();
   private open?: { readonly timeMs: number; readonly counts: Counts };
+  /** Neighbouring nodes are mostly of one kind, so its label is kept. */
+  private last?: Pick<NodeSample, "machine" | "pool" | "capacityType"> & { readonly kind: string };
   private hasMachine = false;
 
   add({ timeMs, machine, pool, capacityType }: NodeSample): void {
     if (this.open?.timeMs !== timeMs) this.close();
     this.open ??= { timeMs, counts: new Map() };
     this.hasMachine ||= Boolean(machine);
-    const kind = `${machine || `pool ${pool}`}${capacityType === "spot" ? ", spot" : ""}`;
-    for (const counts of [this.open.counts, this.totals]) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    const { last } = this;
+    if (last === undefined || last.pool !== pool || last.machine !== machine || last.capacityType !== capacityType) {
+      const kind = `${machine || `pool ${pool}`}${capacityType === "spot" ? ", spot" : ""}`;
+      this.last = { machine, pool, capacityType, kind };
+    }
+    const kind = this.last?.kind ?? "";
+    this.open.counts.set(kind, (this.open.counts.get(kind) ?? 0) + 1);
   }
 
   /** None unless there is a machine and more than one kind. Call it only after the run has ended. */
@@ -51,7 +58,9 @@ export class MachineRecorder {
 
   private close(): void {
     const { open } = this;
-    if (open) this.timeline.add(KEY, open.timeMs, () => open.counts);
+    if (open === undefined) return;
+    this.timeline.add(KEY, open.timeMs, () => open.counts);
+    for (const [kind, count] of open.counts) this.totals.set(kind, (this.totals.get(kind) ?? 0) + count);
     this.open = undefined;
   }
 }

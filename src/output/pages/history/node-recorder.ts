@@ -1,7 +1,7 @@
 import type { Pod } from "../../../cluster/store/objects.js";
 import type { NodeSample } from "../../../simulation/rows.js";
 import { inMebibytes, qualified } from "../../../units/wording.js";
-import { type Packed, packed, unpacked } from "../packing.js";
+import { type Packed, packed } from "../packing.js";
 import { distinctColours, type Layer, type NodeHistory, PALETTE_SIZE, type PodMemory } from "../page-data.js";
 import { asManyAsFit, bytesOf } from "./byte-budget.js";
 import type { Marks } from "./marks.js";
@@ -44,6 +44,12 @@ function merged(earlier: NodeCell, later: NodeCell): NodeCell {
     tenants,
     bytes,
   };
+}
+
+function isAllZero(series: Packed): boolean {
+  if (typeof series === "number") return series === 0;
+  if ("runs" in series) return series.runs.every(([value]) => !value);
+  return !("steps" in series ? series.steps : series).some(Boolean);
 }
 
 /** Every node's memory over time. */
@@ -132,7 +138,7 @@ export class NodeRecorder {
       { label: "Other workloads", colour: "muted", y: inLayer(restOf) },
       ...split.map(([label, bytes], at) => ({ label, colour: colours[at], y: inLayer((_, point) => bytes[point]) })),
     ];
-    return layers.filter(({ y }) => unpacked(y, 1).some(Boolean));
+    return layers.filter(({ y }) => !isAllZero(y));
   }
 
   private podsOf(node: string, track: Track): PodMemory[] {

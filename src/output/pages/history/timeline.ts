@@ -13,6 +13,7 @@ export class Timeline<Cell> {
   /** How many samples make a point. */
   stride = 1;
   private timesMs: number[] = [];
+  private lastMs = Number.NaN;
   private sample = -1;
 
   constructor(
@@ -26,11 +27,11 @@ export class Timeline<Cell> {
 
   /** In order of time. `cellOf` is shown what the point holds so far, in case that saves it work. */
   add(key: string, timeMs: number, cellOf: (earlier: Cell | undefined) => Cell): void {
-    if (timeMs !== this.timesMs.at(-1)) this.beginSample(timeMs);
-    const track = this.tracks.get(key) ?? [];
+    if (timeMs !== this.lastMs) this.beginSample(timeMs);
     const point = this.timesMs.length - 1;
+    const track = this.tracks.get(key) ?? this.addTrack(key);
+    while (track.length <= point) track.push(undefined);
     track[point] = this.merged(track[point], cellOf(track[point]));
-    this.tracks.set(key, track);
   }
 
   /** A value for every point: null where the subject did not exist. */
@@ -41,7 +42,14 @@ export class Timeline<Cell> {
     });
   }
 
+  private addTrack(key: string): (Cell | undefined)[] {
+    const track: (Cell | undefined)[] = [];
+    this.tracks.set(key, track);
+    return track;
+  }
+
   private beginSample(timeMs: number): void {
+    this.lastMs = timeMs;
     this.sample++;
     const points = this.timesMs.length;
     const room = this.mostCells * (points > AMPLE.points ? AMPLE.shareOfRoom : 1);

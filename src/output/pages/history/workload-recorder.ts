@@ -1,3 +1,4 @@
+import { workloadKey } from "../../../scenario/objects/workload.js";
 import type { WorkloadSample } from "../../../simulation/rows.js";
 import type { WorkloadSummary } from "../../../simulation/summary.js";
 import { qualified } from "../../../units/wording.js";
@@ -46,16 +47,20 @@ export function worstReplicas(a: Replicas, b: Replicas): Replicas {
 /** Keeps the highest traffic, the most that any one sample lost, and the CPU of the one that lacked most. */
 function merged(a: WorkloadCell, b: WorkloadCell): WorkloadCell {
   const { cpuWanted, cpuGranted } = a.cpuWanted - a.cpuGranted > b.cpuWanted - b.cpuGranted ? a : b;
+  const { desired, ready, readyMin, pending } = worstReplicas(a, b);
   return {
+    desired,
+    ready,
+    readyMin,
+    pending,
+    traffic: Math.max(a.traffic, b.traffic),
+    unserved: Math.max(a.unserved, b.unserved),
+    most: higher(a.most, b.most),
     cpuWanted,
     cpuGranted,
-    most: higher(a.most, b.most),
     medianLatency: higher(a.medianLatency, b.medianLatency),
     p99Latency: higher(a.p99Latency, b.p99Latency),
     backlog: higher(a.backlog, b.backlog),
-    ...worstReplicas(a, b),
-    traffic: Math.max(a.traffic, b.traffic),
-    unserved: Math.max(a.unserved, b.unserved),
   };
 }
 
@@ -74,8 +79,6 @@ export function byTrouble(a: WorkloadSummary, b: WorkloadSummary): number {
 /** Every workload's replicas and traffic over time. */
 export class WorkloadRecorder {
   readonly timeline = new Timeline<WorkloadCell>(MOST_CELLS, merged);
-  private readonly namesakes = new Map<string, number>();
-  private lastMs = Number.NaN;
 
   add(sample: WorkloadSample): void {
     const { desired, ready, readyMin, pending, timeMs } = sample;
@@ -95,7 +98,7 @@ export class WorkloadRecorder {
       p99Latency: sample.p99LatencyMs && thousandths(sample.p99LatencyMs),
       backlog: sample.backlog && thousandths(sample.backlog),
     };
-    this.timeline.add(this.keyOf(sample), timeMs, () => cell);
+    this.timeline.add(sample.key, timeMs, () => cell);
   }
 
   histories(summaries: readonly WorkloadSummary[], marks: Marks, bytes: number): WorkloadHistory[] {
@@ -127,17 +130,19 @@ export class WorkloadRecorder {
 
   /** Those that suffered most come first. */
   private tracked(summaries: readonly WorkloadSummary[], marks: Marks): TrackedWorkload[] {
-    const counts = new Map<string, number>();
+    const names = new Set<string>();
     const x = this.timeline.seconds;
     const all = summaries.map((summary): TrackedWorkload => {
       const name = qualified(summary.namespace, summary.name);
-      const key = distinct(name, counts);
-      const track = this.timeline.tracks.get(key) ?? [];
+      const track = this.timeline.tracks.get(workloadKey(summary)) ?? [];
+      // Workloads of different kinds may share a name.
+      const isNamesake = names.has(name);
+      names.add(name);
       const seriesOf = (field: keyof WorkloadCell): Packed =>
         packed(x.map((_, point) => track[point]?.[field] ?? null));
       return {
         summary,
-        name: key === name ? name : `${name} (${summary.kind})`,
+        name: isNamesake ? `${name} (${summary.kind})` : name,
         x,
         track,
         marks: marks.of(name),
@@ -146,17 +151,4 @@ export class WorkloadRecorder {
     });
     return all.sort((a, b) => byTrouble(a.summary, b.summary));
   }
-
-  private keyOf({ namespace, workload, timeMs }: WorkloadSample): string {
-    if (timeMs !== this.lastMs) this.namesakes.clear();
-    this.lastMs = timeMs;
-    return distinct(qualified(namespace, workload), this.namesakes);
-  }
-}
-
-/** Workloads of different kinds may share a name. Samples and the summary list them in the same order. */
-function distinct(name: string, counts: Map<string, number>): string {
-  const count = counts.get(name) ?? 0;
-  counts.set(name, count + 1);
-  return count === 0 ? name : `${name} ${count}`;
 }
