@@ -34,6 +34,21 @@ describe("the shipped table", () => {
     ]);
   });
 
+  test("so does one among a NodePool's, and the suggestion allows that it may be real", () => {
+    expect(mistakesIn("nodePool p { machine m6i.large, m8g.xlarge }")).toMatchObject([
+      { code: "unknown-name", suggestion: expect.stringMatching(/m6g.xlarge.*machines "prices.csv"/) },
+    ]);
+  });
+
+  test("no expectation of the cost passes while an imported node has no price", async () => {
+    const nodes = JSON.stringify(node("n", { "node.kubernetes.io/instance-type": "m9z.large" }));
+    const plan = await planOfFiles({
+      "a.pf": 'import "n.json"; expect cost() < 1; expect nodes() == 1',
+      "n.json": nodes,
+    });
+    expect(runPlan(plan).expectations.map(({ verdict }) => verdict)).toEqual(["cannot-tell", "passed"]);
+  });
+
   test("an imported node pays by its label, unless the scenario has costs of its own", async () => {
     const nodes = JSON.stringify(list(node("n", { "node.kubernetes.io/instance-type": "m6i.xlarge" })));
     const costWith = async (text) =>

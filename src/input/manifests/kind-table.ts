@@ -75,6 +75,7 @@ export const UNKNOWN_CONTROLLER = "its pods exist only if a dump lists them";
 /** Kinds that would change the outcome, with what happens instead. Any other kind passes quietly. */
 export const UNMODELLED_KINDS = new Map([
   ["ScaledJob", UNKNOWN_CONTROLLER],
+  ["HTTPScaledObject", "its target keeps its replicas"],
   ["NodePool", 'declare a pool with "autoscale" in its place'],
   ["Provisioner", "convert it to a NodePool"],
   ["NodeOverlay", "prices and sizes are the machine table's"],

@@ -7,6 +7,8 @@ import { UNKNOWN_CONTROLLER, UNMODELLED_KINDS } from "./kind-table.js";
 const DESCRIBING_GROUPS = /^(apiextensions\.k8s\.io|kyverno\.io|[\w.]*gatekeeper\.sh)\//;
 /** These only serve a Rollout or a NodePool, which is read in their place. */
 const DESCRIBING_KINDS = /^(AnalysisRun|NodeClaim)$/;
+/** These make pods though their spec need not describe any. */
+const OPERATED_KINDS = /^(PrometheusAgent|ThanosRuler)$/;
 /** The keys with which a Kustomization changes or adds objects, beyond listing files. */
 const KUSTOMIZE_CHANGES = /^(patches\w*|replicas|replacements|components|transformers|generators|helmCharts|spec)$/;
 /** YAML aliases can make a small file a huge tree, so the search of one object is bounded. */
@@ -56,7 +58,7 @@ export function reportUnmodelledKind(object: Field, kind: string, version: strin
     !UNMODELLED_KINDS.has(kind) &&
     !DESCRIBING_GROUPS.test(version) &&
     !DESCRIBING_KINDS.test(kind) &&
-    describesPods(spec);
+    (OPERATED_KINDS.test(kind) || describesPods(spec));
   const consequence = isWorkload ? UNKNOWN_CONTROLLER : UNMODELLED_KINDS.get(kind);
   if (consequence === undefined) return;
   const message = `The kind ${kind} of ${version} is not modelled: ${consequence}.`;

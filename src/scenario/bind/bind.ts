@@ -28,7 +28,7 @@ import { assumptionsOf, kedaAssumptions, rolloutAssumptions } from "./assumption
 import { Catalogue } from "./catalogue.js";
 import { clusterAutoscalerOf } from "./cluster-autoscaler.js";
 import { Machines, spotAssumptions } from "./machines.js";
-import { bindMetrics } from "./metrics.js";
+import { backlogAssumptions, bindMetrics } from "./metrics.js";
 import { nodePoolAssumptions } from "./node-pools.js";
 import { PlanBuilder } from "./plan-builder.js";
 import { applyRecommendations } from "./recommendations.js";
@@ -194,14 +194,15 @@ function planOf(scenario: Scenario, bindings: Bindings, report: Report): Plan {
       declarations.filter((each) => each.type === "accept"),
       report,
     ),
-    unmodelled: builder.catalogue.unmodelled,
+    unmodelled: [...builder.catalogue.unmodelled, ...machines.unmodelled()],
     assumptions: [
       ...builder.catalogue.notes,
       ...measurementNotes,
       ...machines.assumptions(),
       ...spotAssumptions(objects.pools, actions),
-      ...nodePoolAssumptions(objects.pools, builder.catalogue.nodeClasses),
+      ...nodePoolAssumptions(objects.pools, builder.catalogue),
       ...kedaAssumptions(objects.workloads, actions),
+      ...backlogAssumptions(metrics.metrics),
       ...rolloutAssumptions(actions),
       ...(assumed?.assumptions ?? []),
     ],

@@ -82,6 +82,16 @@ function untiedOf(specs: readonly WorkloadSpec[], tied: ReadonlyMap<string, Metr
   return [...new Map(untied.map((each) => [`${each.namespace}/${each.name} ${each.metric}`, each])).values()];
 }
 
+function readsBacklog(value: MetricValue): boolean {
+  if (value.type === "combine") return readsBacklog(value.left) || readsBacklog(value.right);
+  return value.type === "figure" && value.figure === "backlog";
+}
+
+export function backlogAssumptions(metrics: Plan["metrics"]): string[] {
+  if (![...metrics.values()].some(readsBacklog)) return [];
+  return ["Requests that find no ready replica count in backlog() until one is ready, but are lost, not worked off."];
+}
+
 export function lineToTie({ metric, name }: UntiedMetric): string {
   return `Tie it to a curve, to traffic(${name}) or to backlog(${name}). Add: metric ${JSON.stringify(metric)} = …`;
 }

@@ -1,6 +1,6 @@
 // Completes Karpenter's pools: their nodes, their node class and the machines that they may launch.
 import { fail } from "../../diagnostics/diagnostic.js";
-import { suggest } from "../../diagnostics/suggest.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import { appendTo } from "../../units/lists.js";
 import { milliQuantity, wholeQuantity } from "../../units/quantity.js";
 import {
@@ -24,11 +24,15 @@ import {
 } from "../objects/node-pool.js";
 import { DISRUPTED_TAINT, selectorOf, ZONE_LABEL, zoneOf } from "../objects/placement.js";
 import type { BindContext } from "../properties/property-value.js";
+import type { Catalogue } from "./catalogue.js";
 import type { Machines } from "./machines.js";
 import type { NamedObjects } from "./named-objects.js";
 
 const USUAL_ZONES = ["a", "b", "c"];
 const GIB = 2 ** 30;
+const MOST_NAMED = 8;
+/** The labels whose values name machines, or groups of them. */
+const NAMING_LABEL = /\/(instance-(type|family|category|generation)|sku-(name|family)|machine-family)$/;
 /** The disk of a node whose class gives none. */
 const DEFAULT_DISK_BYTES = new Map([
   ["EC2NodeClass", 20 * GIB],
@@ -74,15 +78,28 @@ export function warnOfMissingNodePools(pools: readonly PoolSpec[], { report }: B
   }
 }
 
-/** What is taken for granted of the cloud, and of each node class that a pool names and the input lacks. */
-export function nodePoolAssumptions(pools: readonly PoolSpec[], nodeClasses: readonly NodeClassSpec[]): string[] {
+/** Says so if the pool allows machines by name that the table lacks, since the real one may launch those. */
+function lackedMachines({ name, karpenter }: PoolSpec, machines: Machines): string[] {
+  const lacked = (karpenter?.requirements ?? []).flatMap(({ key, operator, values }) => {
+    if (operator !== "In" || !NAMING_LABEL.test(key)) return [];
+    const known = valuesOf(machines.types, key);
+    return values.filter((value) => !known.has(value)).map((value) => `${key.split("/")[1]} ${value}`);
+  });
+  if (lacked.length === 0) return [];
+  return [`NodePool ${name} launches no ${someOf(new Set(lacked), MOST_NAMED)}, which ${machines.source} lacks.`];
+}
+
+/** What is taken for granted of the cloud, and of the machines and node classes that pools name and the input lacks. */
+export function nodePoolAssumptions(pools: readonly PoolSpec[], { machines, nodeClasses }: Catalogue): string[] {
   const settings = pools.flatMap(({ karpenter }) => karpenter ?? []);
   const missing = settings
     .flatMap(({ nodeClass }) => nodeClass ?? [])
     .filter(({ kind }) => NODE_CLASS_CLOUDS.has(kind))
     .filter(({ kind, name }) => !nodeClasses.some((each) => each.kind === kind && each.name === name))
     .map(({ kind, name }) => `${kind} ${name} is not in the input, so its nodes get the default disk and kubelet.`);
-  return settings.length === 0 ? [] : [...new Set(missing), "The cloud is taken never to run out of a machine."];
+  if (settings.length === 0) return [];
+  const lacked = pools.flatMap((pool) => lackedMachines(pool, machines));
+  return [...lacked, ...new Set(missing), "The cloud is taken never to run out of a machine."];
 }
 
 /** The zones that the machine table, the nodes and the NodePools name, or else three made-up ones. */
@@ -136,8 +153,9 @@ function machinesFor(
   { name, template }: PoolSpec,
   requirements: readonly NodeRequirement[],
   all: readonly MachineType[],
-  source: string,
+  machines: Machines,
 ): readonly MachineType[] {
+  const { source } = machines;
   const refuse = (requirement: NodeRequirement, cause: string, suggestion: string | undefined): never => {
     const message = `NodePool "${name}" requires ${requirementText(requirement)}, ${cause}.`;
     return fail("no-machine", message, template.span, suggestion);
@@ -158,13 +176,11 @@ function machinesFor(
         "Widen one of them.",
       );
     const known = valuesOf(all, key);
-    const advice = known.size === 0 ? "No machine has that label. A table's labels column can give it" : undefined;
-    const own = 'Give a table that has one: machines "prices.csv"';
-    refuse(
-      requirement,
-      `which no machine of ${source} meets`,
-      advice ? `${advice}.` : (suggest(values[0] ?? "", known) ?? own),
-    );
+    const advice =
+      known.size === 0
+        ? "No machine has that label. A table's labels column can give it."
+        : machines.adviceOn(values[0] ?? "", known);
+    refuse(requirement, `which no machine of ${source} meets`, advice);
   }
   for (const requirement of requirements) {
     const count = valuesOf(left, requirement.key).size;
@@ -227,7 +243,7 @@ export function finishNodePool(pool: PoolSpec, karpenter: NodePoolSpec, inputs: 
     pool,
     requirements,
     ofCloud.map((type) => inZones(type, zones)),
-    machines.source,
+    machines,
   );
   for (const type of allowed)
     for (const { capacityType } of type.offerings) machines.notePriceUsed(type, capacityType, pool.template.span);

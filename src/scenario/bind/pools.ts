@@ -47,25 +47,25 @@ function movedTo(machine: MachineType, node: NodeSpec): NodeSpec {
   return onMachine({ ...node, labels, capacity, preset, recordedAllocatable: undefined, hasOwnCost: false }, machine);
 }
 
+/** A NodePool only lists machines, so each is looked up and its nodes stay as they are. */
 function withMachine(pool: PoolSpec, block: Block, context: BindContext, machines: Machines): PoolSpec {
   const given = block.properties.filter(({ word }) => word.text === "machine");
   if (given.length === 0) return pool;
   const entries = given.flatMap((property) => property.entries);
-  const name = new Entries(given[0].word, entries, NODE.rows.machine.example, context).one();
-  const machine = machines.find(name.text(), name.span);
+  const names = new Entries(given[0].word, entries, NODE.rows.machine.example, context);
+  if (pool.karpenter) {
+    for (const name of names.isNone ? [] : names.list()) machines.find(name.text(), name.span);
+    return pool;
+  }
+  const machine = machines.find(names.one().text(), names.one().span);
   return eachNode(pool, (node) => movedTo(machine, node));
 }
 
 export function patchPool(base: PoolSpec, block: Block, outer: BindContext, machines: Machines): PoolSpec {
   const context = within(outer, `node ${base.name}`);
-  let pool = base.karpenter
-    ? applyBlock(NODE_POOL, base, block, context)
-    : applyBlock(
-        NODE,
-        context.report.attempt(() => withMachine(base, block, context, machines)) ?? base,
-        block,
-        context,
-      );
+  const sized = context.report.attempt(() => withMachine(base, block, context, machines));
+  if (sized === undefined && base.karpenter) return base;
+  let pool = applyBlock(base.karpenter ? NODE_POOL : NODE, sized ?? base, block, context);
   for (const { body } of partsNamed(block, "kubelet")) {
     const settings = body && applyBlock(KUBELET, {}, body, context);
     pool = eachNode(pool, ({ kubelet }) => ({ kubelet: settings ? { ...kubelet, ...settings } : {} }));

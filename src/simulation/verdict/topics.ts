@@ -14,6 +14,8 @@ export type Topic =
   /** Memory, disk and process ids in use, and the deaths for want of them. */
   | "memory"
   | "cpu"
+  /** What a node costs for an hour. */
+  | "price"
   /** Whether pods run, are ready and serve. */
   | "health";
 
@@ -38,7 +40,7 @@ const TOPICS: Readonly<Record<QueryName, readonly Topic[]>> = {
   requested: ["placement"],
   preemptions: ["placement"],
   lostPods: ["placement"],
-  cost: ["placement"],
+  cost: ["placement", "price"],
   message: ["admission", "placement", "memory"],
   evicted: ["memory"],
   oomKilled: ["memory"],

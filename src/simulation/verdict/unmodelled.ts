@@ -15,6 +15,8 @@ export interface Circumstances {
   readonly results: readonly WorkloadSummary[];
   /** Whether one of those workloads had a pod that ended, or one that was created after its first pods. */
   readonly hadPodChurn: boolean;
+  /** Whether a rollout of one of them passed its deadline. */
+  readonly hadStall: boolean;
 }
 
 export interface Bearing {
@@ -61,6 +63,7 @@ const BEARINGS = new Map<string, Bearing>([
   ["custom workload", { ...POD_COUNT, when: lacksDumpedPods }],
   ["HelmRelease", POD_COUNT],
   ["ScaledJob", POD_COUNT],
+  ["HTTPScaledObject", POD_COUNT],
   ["NodePool", POD_COUNT],
   ["Provisioner", POD_COUNT],
   ["NodeOverlay", { anywhere: ["placement"] }],
@@ -83,11 +86,15 @@ const BEARINGS = new Map<string, Bearing>([
   ["backoffLimitPerIndex", AFTER_POD_CHURN],
   ["successPolicy", AFTER_POD_CHURN],
   ["volumeClaimTemplates", { own: ["admission", "placement"] }],
+  ["antiAffinity", { ...POD_COUNT, when: ({ hadPodChurn }) => hadPodChurn }],
+  ["progressDeadlineAbort", { ...POD_COUNT, when: ({ hadStall }) => hadStall }],
   ["count/", { ...POD_COUNT, when: couldFillQuota }],
   // Autoscalers. A target of another kind is itself a custom workload.
   ["tolerance", POD_COUNT],
   ["scaleTargetRef", NOTHING],
   ["targetRef", NOTHING],
+  // Nodes
+  ["price", { anywhere: ["price"] }],
   // The kubelet
   ["memorySwap", { anywhere: ["memory"], when: hadKills }],
   ["qosReserved", { anywhere: ["memory"] }],

@@ -99,6 +99,7 @@ export class UnsimulatedTracker {
   private readonly skips = new Map<string, string[]>();
   private readonly lastNodeAddedMs = new Map<string, number>();
   private readonly withPodChurn = new Set<Workload>();
+  private readonly stalled = new Set<Workload | undefined>();
 
   constructor(private readonly world: World) {
     const { signals, queue, plan } = world.cluster;
@@ -108,6 +109,7 @@ export class UnsimulatedTracker {
     });
     signals.nodeAdded.on(({ pool }) => this.lastNodeAddedMs.set(pool.name, queue.nowMs));
     if (plan.unmodelled.length === 0) return;
+    signals.event.on(({ name, workload }) => name === "RolloutStalled" && this.stalled.add(workload));
     signals.podEnded.on(({ workload }) => this.withPodChurn.add(workload));
     signals.podCreated.on(({ workload }) => {
       if (queue.nowMs > 0 && workload.readyCount > 0) this.withPodChurn.add(workload);
@@ -193,9 +195,10 @@ export class UnsimulatedTracker {
     const byName = groupedBy([...workloads.values()], ({ spec }) => `${spec.namespace}/${spec.name}`);
     return plan.unmodelled.flatMap((feature): Unsimulated[] => {
       const { anywhere = [], own = [], when } = bearingOf(feature);
+      const { kind, name } = workloadMadeOf(feature);
       const owner = byName
-        .get(`${feature.namespace}/${feature.name}`)
-        ?.find(({ spec }) => ["", "ReplicaSet", spec.kind].includes(feature.kind));
+        .get(`${feature.namespace}/${name}`)
+        ?.find(({ spec }) => ["", "ReplicaSet", spec.kind].includes(kind));
       // The workload was omitted, or it is a dumped pod that its controller stands for.
       if (own.length > 0 && owner === undefined) return [];
       const circumstances = {
@@ -203,6 +206,7 @@ export class UnsimulatedTracker {
         plan,
         results: owner ? [results[owner.id]] : results,
         hadPodChurn: owner ? this.withPodChurn.has(owner) : this.withPodChurn.size > 0,
+        hadStall: owner ? this.stalled.has(owner) : this.stalled.size > 0,
       };
       if (anywhere.length + own.length === 0 || when?.(circumstances) === false) return [];
       const bearsOn = ({ query, workloads: asked }: QueryUse): boolean =>
@@ -256,13 +260,20 @@ export class UnsimulatedTracker {
   }
 }
 
-function featureFinding({ kind, namespace, name, file, message }: UnmodelledFeature): Finding {
+/** Other controllers' objects run as workloads of Kubernetes' own kinds. */
+function workloadMadeOf({ kind, name }: UnmodelledFeature): { kind: string; name: string } {
+  if (kind === "Prometheus" || kind === "Alertmanager")
+    return { kind: "StatefulSet", name: `${kind.toLowerCase()}-${name}` };
+  return { kind: kind === "Rollout" ? "Deployment" : kind, name };
+}
+
+function featureFinding({ feature, kind, namespace, name, file, message }: UnmodelledFeature): Finding {
   const where = name === "" ? file : `${kind} ${qualified(namespace, name)} in ${file}`.trim();
   return {
     code: "not-modelled",
     object: name === "" ? { name: kind } : { namespace, name },
     heading: "Something imported is left out",
     detail: `for ${where}, ${clauseOf(message)}`,
-    advice: "Declare in the scenario what it does.",
+    advice: feature === "price" ? 'Give it: machines "prices.csv"' : "Declare in the scenario what it does.",
   };
 }

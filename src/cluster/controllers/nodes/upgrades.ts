@@ -76,9 +76,12 @@ export class Upgrade {
     cluster.record("UpgradeComplete", { reason: pool.name, message });
   }
 
+  /** A zone that is down launches nothing, so the upgrade waits for it. */
   private boot(zone: string, then: () => void): void {
     const { cluster, pools, outages } = this.context;
-    cluster.queue.after(this.settings.bootMs, Phase.controllers, () => {
+    const { queue } = cluster;
+    queue.at(Math.max(queue.nowMs, outages.zoneDownUntilMs(zone)) + this.settings.bootMs, Phase.controllers, () => {
+      if (outages.isZoneDown(zone)) return this.boot(zone, then);
       outages.announce(pools.add(this.pool, zone), "upgrade");
       then();
     });

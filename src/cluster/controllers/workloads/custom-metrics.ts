@@ -4,6 +4,7 @@ import { operate } from "../../../scenario/formulas/combination.js";
 import { Series } from "../../../scenario/formulas/series.js";
 import { type CustomMetric, tieNamesOf } from "../../../scenario/objects/autoscaler.js";
 import type { MetricValue, WorkloadFigure } from "../../../scenario/objects/metric.js";
+import { SECOND_MS } from "../../../units/duration.js";
 import type { Cluster } from "../../store/cluster.js";
 import type { Workload } from "../../store/objects.js";
 import type { TrafficView } from "../../store/views.js";
@@ -11,9 +12,17 @@ import type { TrafficView } from "../../store/views.js";
 /** Gives a metric's value now, or NaN if it has none. */
 export type ReadMetric = () => number;
 
+/** The requests that have found no ready replica, as of the last reading. */
+interface Unreceived {
+  readonly requests: number;
+  readonly perSecond: number;
+  readonly readMs: number;
+}
+
 /** Stands for the metrics APIs and KEDA's scalers: it reads what the scenario's `metric` statements say. */
 export class CustomMetrics {
   private readonly readers = new Map<MetricValue, ReadMetric>();
+  private readonly unreceived = new Map<Workload, Unreceived>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -50,8 +59,21 @@ export class CustomMetrics {
 
   private figureOf(figure: WorkloadFigure, workload: Workload): number {
     if (figure === "traffic") return this.traffic.offeredTo(workload);
-    if (figure === "backlog") return this.traffic.backlogOf(workload);
+    if (figure === "backlog") return this.traffic.backlogOf(workload) + this.countUnreceived(workload);
     return figure === "ready" ? workload.readyCount : workload.desired;
+  }
+
+  /** A broker would hold these requests, and without them a backlog could never bring a workload back from zero. */
+  private countUnreceived(workload: Workload): number {
+    const { nowMs } = this.cluster.queue;
+    const last = this.unreceived.get(workload);
+    if (workload.readyCount > 0) {
+      this.unreceived.delete(workload);
+      return 0;
+    }
+    const requests = last ? last.requests + (last.perSecond * (nowMs - last.readMs)) / SECOND_MS : 0;
+    this.unreceived.set(workload, { requests, perSecond: this.traffic.offeredTo(workload), readMs: nowMs });
+    return requests;
   }
 
   /** The window is open if it will next close before it next opens. */

@@ -2,6 +2,7 @@ import type { AutoscalerMetric, CustomMetric } from "../../../scenario/objects/a
 import { parseSchedule } from "../../../scenario/schedule.js";
 import { isTimeZone } from "../../../units/calendar.js";
 import { SECOND_MS } from "../../../units/duration.js";
+import { groupedBy } from "../../../units/lists.js";
 import { LARGEST_INT32, ZERO_QUANTITY } from "../../../units/quantity.js";
 import type { Field } from "../field.js";
 import type { ManifestObject, ObjectIdentity } from "../objects.js";
@@ -110,6 +111,18 @@ function readTrigger(trigger: Field, type: string, owner: string, isAlone: boole
   return target === undefined ? [] : [externalMetric(trigger, names, target, activation)];
 }
 
+/** Triggers that would answer to the same name go by their place instead, as in KEDA's own `s0-prometheus`. */
+function withOwnNames(metrics: readonly (readonly [CustomMetric, string])[]): CustomMetric[] {
+  const uses = groupedBy(
+    metrics.flatMap(([{ names }]) => [...new Set(names)]),
+    (name) => name,
+  );
+  return metrics.map(([metric, byPlace]) => {
+    const own = metric.names.filter((name) => metric.cron || uses.get(name)?.length === 1);
+    return { ...metric, names: [...own, byPlace] };
+  });
+}
+
 /** A formula replaces its triggers by one metric, which is tied as a whole. */
 function readCustomMetrics(triggers: readonly Field[], modifiers: Field, owner: string): CustomMetric[] {
   if (modifiers.at("formula").isGiven) {
@@ -118,7 +131,12 @@ function readCustomMetrics(triggers: readonly Field[], modifiers: Field, owner: 
   }
   const typeOf = (trigger: Field): string => trigger.at("type").required().text() ?? "";
   const isAlone = triggers.filter((trigger) => typeOf(trigger) !== "cron").length === 1;
-  return triggers.flatMap((trigger) => readTrigger(trigger, typeOf(trigger), owner, isAlone));
+  return withOwnNames(
+    triggers.flatMap((trigger) => {
+      const byPlace = `s${trigger.key}-${typeOf(trigger)}`;
+      return readTrigger(trigger, typeOf(trigger), owner, isAlone).map((metric) => [metric, byPlace] as const);
+    }),
+  );
 }
 
 /** KEDA asks for no more consumers than a topic has partitions, which only the broker knows. */

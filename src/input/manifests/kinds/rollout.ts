@@ -11,7 +11,8 @@ import { readSelector } from "./placement.js";
 
 const SPEC = schema(
   "replicas selector template workloadRef minReadySeconds strategy paused progressDeadlineSeconds",
-  "revisionHistoryLimit progressDeadlineAbort restartAt analysis rollbackWindow",
+  "revisionHistoryLimit restartAt analysis rollbackWindow",
+  { progressDeadlineAbort: "a rollout that has stalled keeps its new pods" },
 );
 const STRATEGY = schema("canary blueGreen");
 const CANARY = schema(

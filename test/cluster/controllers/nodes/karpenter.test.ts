@@ -198,6 +198,18 @@ test("a result says that the cloud never runs out, and which node class it lacks
   expect(await assumed(ownNode("n"))).not.toMatch(/run out/);
 });
 
+test("a node of a machine that the table lacks is priced as its like, and so can be consolidated", async () => {
+  const families = { key: "karpenter.k8s.aws/instance-family", operator: "In", values: ["m9z", "m6i"] };
+  const pool = nodePool({}, { requirements: [families] });
+  const large = node("n", { "karpenter.sh/nodepool": "p", "node.kubernetes.io/instance-type": "m9z.8xlarge" });
+  large.status.capacity = large.status.allocatable = { cpu: "32", memory: "126Gi", pods: "110" };
+  const manifests = JSON.stringify(list(pool, large, deploymentObject("web", 1)));
+  const text = 'import "a.json"; expect node(web) == "p-1"';
+  const { verdict, assumptions } = runPlan(await planOfFiles({ "a.pf": text, "a.json": manifests }));
+  expect(verdict).toBe("passed");
+  expect(assumptions.join()).toMatch(/m9z.8xlarge as m5a.8xlarge.*launches no instance-family m9z,/);
+});
+
 test("init leaves the nodes to an imported NodePool", async () => {
   const files = memoryFiles({ "a.json": JSON.stringify(list(nodePool(), deploymentObject("web", 2))) });
   const text = starterScenario(await link(["a.json"], files), ["a.json"]);

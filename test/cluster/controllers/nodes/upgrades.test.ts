@@ -12,6 +12,11 @@ test("a surge adds each new node, in its old one's zone, before that is drained"
   expect([...cluster.nodes.values()].map(({ zone }) => zone)).toEqual(["a", "b", "c"]);
 });
 
+test("an upgrade waits for a zone that is down, and drains nothing meanwhile", () => {
+  const { when } = story(`${POOL}; at 5m upgrade node w boot=1m; at 330s fail zone a for 570s`);
+  expect(when("Drained")).toEqual(["w-1@960", "w-2@1020", "w-3@1080"]);
+});
+
 test("maxUnavailable removes nodes first", () => {
   expectPasses(`${POOL}
     at 5m upgrade node w maxUnavailable=2, boot=1m

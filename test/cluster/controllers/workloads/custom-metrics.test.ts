@@ -139,6 +139,24 @@ describe("KEDA", () => {
     );
   });
 
+  test("a backlog brings a workload back from zero", async () => {
+    await expectHolds(
+      [scaledObject([QUEUE])],
+      `patch web { usage cpu=1m * load; traffic steps(0s: 0, 10m: 1); serving { queue 100 } }
+      metric jobs = backlog(web)
+      expect at 9m replicas(web) == 0; expect at 11m ready(web) > 0`,
+    );
+  });
+
+  test("triggers of one type are tied each by its place", async () => {
+    const triggers = ["100", "0.5"].map((threshold) => ({ type: "prometheus", metadata: { threshold } }));
+    const objects = [scaledObject([{ type: "cpu", metadata: { value: "90" } }, ...triggers])];
+    const tied = 'metric "s1-prometheus" = 300; metric "s2-prometheus" = 1';
+    await expectHolds(objects, `patch web { requests cpu=1; usage cpu=1m }; ${tied}; expect replicas(web) == 3`);
+    const { verdict } = await summaryOf(objects, "metric prometheus = 300; expect replicas(web) > 0");
+    expect(verdict).toBe("cannot-tell");
+  });
+
   test("the autoscaler that it made, in the same dump, is not a second one", async () => {
     const made = autoscaler(external({ type: "AverageValue", averageValue: "10" }));
     await expectHolds([scaledObject([QUEUE]), made], "metric jobs = 0; expect replicas(web) == 0");

@@ -107,7 +107,27 @@ describe("an Argo Rollout", () => {
   });
 });
 
+test("what a Rollout has that is left out withholds a verdict only once it could matter", async () => {
+  const verdictOf = async (manifest, text) => {
+    const files = {
+      "a.pf": `${NODE}; import "a.json"; ${text}; expect ready(web) > 0`,
+      "a.json": JSON.stringify(manifest),
+    };
+    return runPlan(await planOfFiles(files)).verdict;
+  };
+  const aborting = rollout({ canary: {} }, { progressDeadlineAbort: true });
+  expect(await verdictOf(aborting, CHANGE)).toBe("passed");
+  expect(await verdictOf(aborting, "at 5m patch web { requests cpu=99 }")).toBe("cannot-tell");
+  const apart = rollout({ canary: { antiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: {} } } });
+  expect(await verdictOf(apart, "scenario {}")).toBe("passed");
+  expect(await verdictOf(apart, CHANGE)).toBe("cannot-tell");
+  const scheduledElsewhere = rollout({ canary: {} }, { template: { spec: { ...podSpec(), schedulerName: "other" } } });
+  expect(await verdictOf(scheduledElsewhere, "scenario {}")).toBe("cannot-tell");
+});
+
 test.each([
+  ["HTTPScaledObject", "http.keda.sh/v1alpha1", { scaleTargetRef: { name: "web" } }],
+  ["ThanosRuler", "monitoring.coreos.com/v1", { replicas: 2 }],
   ["ScaledJob", "keda.sh/v1alpha1", { jobTargetRef: { template: { spec: podSpec() } } }],
   ["Experiment", "argoproj.io/v1alpha1", { templates: [{ template: { spec: podSpec() } }] }],
 ])("the pods of the kind %s are left out, so no verdict on pending pods passes", async (kind, apiVersion, spec) => {
