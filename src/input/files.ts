@@ -34,3 +34,9 @@ export interface Files {
 export function textOf(file: SourceFile, encoding: string = "utf-8"): string {
   return legacyHookDecode(file.bytes, encoding);
 }
+
+const MANIFEST_SNIFF_LENGTH = 4096;
+
+export function looksLikeManifest(text: string): boolean {
+  return /^apiVersion:|^\s*\{\s*"/m.test(text.slice(0, MANIFEST_SNIFF_LENGTH));
+}

@@ -1,4 +1,5 @@
 // The script of playground.html. It ties the page's controls and keys to the playground.
+import { looksLikeManifest } from "../input/files.js";
 import { element } from "../output/pages/browser/elements.js";
 import { groupedBy } from "../units/lists.js";
 import { acceptDrops, chosen } from "./page/dropped-files.js";
@@ -46,6 +47,17 @@ on("dismiss", "click", () => notify(""));
 on("show-scenario", "click", () => showPane("scenario"));
 on("show-report", "click", () => showPane("report"));
 acceptDrops(part("cover"), (files) => void files.then((all) => playground.add(all)).catch(explain));
+addEventListener(
+  "paste",
+  (event) => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (!looksLikeManifest(text)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    playground.addPasted(text).catch(explain);
+  },
+  { capture: true },
+);
 addEventListener("popstate", () => playground.openAddress());
 addEventListener(
   "keydown",

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { deflateSync } from "node:zlib";
+import { deflateSync, inflateSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { podfall, scratchFolder } from "../support/cli.js";
@@ -159,6 +159,18 @@ describe.skipIf(executablePath === undefined)("the playground in Chromium", () =
     expect(await editorText()).toContain("pod p");
     await page.getByRole("button", { name: "Remove web.yaml" }).click();
     await until("refused");
+  });
+
+  test("a pasted manifest becomes a file, and stays out of the text and the address", async () => {
+    await open(NODE);
+    await page.locator(".cm-content").evaluate((editor, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, WEB);
+    await untilText('import "pasted-1.yaml"');
+    const inAddress = () => inflateSync(Buffer.from(page.url().split("#scenario=")[1], "base64url")).toString();
+    await expect.poll(inAddress, { timeout: 60_000 }).toBe(`import "pasted-1.yaml"\n${NODE}`);
   });
 
   test("a dropped folder opens its scenario, which finds the manifests beside it", async () => {

@@ -4,11 +4,10 @@ import { Report } from "../../diagnostics/report.js";
 import { EDITS_FILE, type Edits, type Setting } from "../../scenario/plan.js";
 import type { Statement, StatementOf } from "../../scenario/syntax.js";
 import { traceCalls } from "../data-files.js";
+import { looksLikeManifest } from "../files.js";
 import { type WrittenStatement, withoutLoops } from "./loops.js";
 import { ScenarioParser } from "./parser.js";
 import { Scanner } from "./scanner.js";
-
-const MANIFEST_SNIFF_LENGTH = 4096;
 
 /**
  * Building a parser analyses the whole grammar, which takes longer than parsing most scenarios, so it is built once,
@@ -47,7 +46,7 @@ export function parseTokens(text: string, file: string, report: Report): { token
 }
 
 function refusesManifest(text: string, file: string, report: Report): boolean {
-  if (!/^apiVersion:|^\s*\{\s*"/m.test(text.slice(0, MANIFEST_SNIFF_LENGTH))) return false;
+  if (!looksLikeManifest(text)) return false;
   const suggestion = 'Name the file .yaml or .json. A scenario can then say: import "app.yaml"';
   report.error("syntax", "This is a manifest, not a scenario.", startOf(file), suggestion);
   return true;

@@ -47,6 +47,7 @@ export class Playground implements FileActions {
   private readonly report: LiveReport;
   private name = DEFAULT_NAME;
   private dropped: readonly SourceFile[] = [];
+  private pasteCount = 0;
   private starter: string | undefined;
   private refreshTimer: number | undefined;
   private addressTimer: number | undefined;
@@ -138,14 +139,20 @@ export class Playground implements FileActions {
     if (chosen.length === 0) return notify("There is no scenario, manifest or data file in that.");
     notify("");
     this.setFiles(await withAdded(this.dropped, chosen));
+    this.run();
     const added = this.dropped.slice(-chosen.length);
     const checked = await this.checker.ask((workspace) => workspace.check(this.scenario));
     const isAskedFor = ({ name }: SourceFile): boolean => name !== this.name && !!checked?.filesRead.includes(name);
     const scenarios = added.filter(isScenario);
-    if (added.some(isAskedFor) && !scenarios.some(({ name }) => name === this.name)) this.run();
-    else if (scenarios.length > 0) this.open(this.mainOf(scenarios));
+    if (added.some(isAskedFor) && !scenarios.some(({ name }) => name === this.name)) return;
+    if (scenarios.length > 0) this.open(this.mainOf(scenarios));
     else if (added.some(isManifest)) await this.importManifests(added.filter(isManifest));
-    else this.run();
+  }
+
+  /** As text it would be no scenario, and would get into the address with any secret that it holds. */
+  addPasted(manifest: string): Promise<void> {
+    const name = `pasted-${++this.pasteCount}.yaml`;
+    return this.add([{ name, file: new File([manifest], name) }]);
   }
 
   open(file: SourceFile): void {
@@ -193,6 +200,7 @@ export class Playground implements FileActions {
     if (isOwn) return this.insert(imports(rootsOf(added), this.name));
     const roots = rootsOf(this.dropped.filter(isManifest));
     this.report.outdate();
+    this.runner.stop();
     // Manifests with a mistake get a bare import, on which the mistake is then shown.
     this.starter = (await this.runner.ask((each) => each.starter(roots))) ?? `${imports(roots, DEFAULT_NAME)}\n`;
     await this.openAnother(this.starter);
