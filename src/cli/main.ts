@@ -72,7 +72,9 @@ async function buildProgram(name: string = ""): Promise<Command> {
       program.commandsGroup(question);
       for (const load of Object.values(commands)) (await load()).register(program);
     }
-    program.helpCommand("help [command]", "Show a command's flags and examples.");
+    program.helpCommand("help [command]", "Show a command's arguments, flags and examples.");
+    // With their arguments, the names would leave half a line for what each command does.
+    program.configureHelp({ subcommandTerm: (command) => command.name() });
   }
   return program;
 }

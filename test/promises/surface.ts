@@ -40,7 +40,7 @@ function language() {
 }
 
 function commands() {
-  const names = found(podfall(["--help"]).stdout, /^ {2}(?!help)([a-z]+) \[/gm);
+  const names = found(podfall(["--help"]).stdout, /^ {2}(?!help)([a-z]+) {2}/gm);
   const flagsOf = (name) => found(podfall([name, "--help"]).stdout, /^ {2}(?:-\w, )?(--[a-z-]+)/gm);
   return [["commands", names], ...names.map((name) => [`flags of ${name}`, flagsOf(name)])];
 }
@@ -86,10 +86,10 @@ async function library() {
   };
   const result = exported.simulate(await exported.loadScenario(SCENARIO), { evictionOrder });
   const source = read("src/index.ts");
-  const types = found(source, /^export (?:interface (?=\w)|type \{\s|\{ type )([\w,\s]+)/gm).join(",");
+  const exportedNames = found(source, /^export (?:interface |(?:type )?\{)([\w,\s]+)/gm).join(",");
   return [
     ["library exports", Object.keys(exported)],
-    ["library types", types.match(/\w+/g)],
+    ["library types", exportedNames.replace(/\btype |\w+ as | extends \w+/g, "").match(/\w+/g)],
     ["library result", keysOf(result)],
     ["library eviction candidate", Object.keys(candidates[0])],
   ];
