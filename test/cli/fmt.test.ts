@@ -16,6 +16,12 @@ test("--check names a file and changes nothing, and fmt goes on past files that 
   expect([read("bad.pf"), read("latin.pf"), String(read("sub/a.pf"))]).toEqual([...Object.values(left), TIDY]);
 });
 
+test("saves a file as plain UTF-8, even if nothing else is to change", () => {
+  const cwd = scratchFolder({ "a.pf": `\uFEFF${TIDY}`, "b.pf": Buffer.from(`\uFEFF${TIDY}`, "utf16le") });
+  expect(podfall(["fmt"], { cwd })).toMatchObject({ status: 0, stdout: "a.pf\nb.pf\n" });
+  expect(["a.pf", "b.pf"].map((name) => readFileSync(join(cwd, name), "utf8"))).toEqual([TIDY, TIDY]);
+});
+
 test("formats standard input", () => {
   expect(podfall(["fmt", "-"], { input: UNTIDY })).toMatchObject({ status: 0, stdout: TIDY });
   expect(podfall(["fmt", "-", "--check"], { input: TIDY })).toMatchObject({ status: 0, stdout: "" });

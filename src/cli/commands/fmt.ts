@@ -31,13 +31,14 @@ async function formatFile(path: string, { check }: FmtOptions): Promise<boolean>
   // Bytes that could not be decoded would be written back as other bytes.
   if (text.includes("\uFFFD") && !isUtf8(file.bytes))
     fail("cannot-read", "This is not UTF-8 text.", startOf(name), "Save the file as UTF-8.");
-  const formatted = formatScenario(text, name);
+  const formatted = Buffer.from(formatScenario(text, name));
+  const wasFormatted = formatted.equals(file.bytes);
   if (file.isPiped && !check) process.stdout.write(formatted);
-  else if (formatted !== text) {
-    if (!check) await replaceFiles([{ file: name, before: file.bytes, after: Buffer.from(formatted) }]);
+  else if (!wasFormatted) {
+    if (!check) await replaceFiles([{ file: name, before: file.bytes, after: formatted }]);
     print(harmless(name));
   }
-  return formatted === text;
+  return wasFormatted;
 }
 
 async function fmt(paths: readonly string[], options: FmtOptions): Promise<void> {
