@@ -41,7 +41,13 @@ describe("for", () => {
     ["for z in [a, b] { }", "without brackets"],
     ["namespace x { for z in a, b { pod z { } } }", "Put it round this block"],
     ["for z in a, b { pod p-z { } }", '"api-{zone}"'],
+    ["for z in a b { }", "for z in a, b { … }"],
+    ["for z in a, b { pod web-{z}-1 { } }", '"web-{z}-1"'],
     ["pod a { }; pod b { }; patch a b { }", "patch a, b { … }"],
+    ["pod a { }; pod b { }; patch [a, b] { }", "without brackets"],
+    ["pod a { }; pod b { }; omit a, b", "another omit"],
+    ["formula f(x) = 2 * x", "no arguments"],
+    ["pod a { requests cpu=1 }; patch a { requests cpu=70% }", "50% * request"],
   ])("%s is told what to write", (text, hint) => {
     expect(() => planOf(text)).toThrow(hint);
   });

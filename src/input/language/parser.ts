@@ -574,7 +574,8 @@ export class ScenarioParser extends EmbeddedActionsParser {
     // MANY would stop at the first bad line, so it only records the grammar, and the loop below does the parsing.
     if (this.RECORDING_PHASE) this.MANY(() => [line(), skipEnd(2)]);
     while (!this.RECORDING_PHASE && this.LA(1).image !== "}") {
-      if (this.LA(1).tokenType === EOF)
+      // The scanner ends the last line, also where the file does not.
+      if (this.LA(1).tokenType === EOF || this.LA(1).image === "")
         fail("syntax", 'This "{" is never closed.', spanOf(opening), 'Add the missing "}".');
       this.recovering(lineAndEnd);
       skipEnd(2);

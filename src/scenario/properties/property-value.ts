@@ -117,7 +117,10 @@ export class PropertyValue {
         return { type: "exact", value: rational(quantity.nanos, 10n ** 9n), format: quantity.format, quantity };
       });
     const constant = evaluator.requireConstant(this.value("amount", false, earlierConstant), this.span);
-    if (constant.isPercent) this.refuse("must be an amount, not a percentage", "Multiply: 50% * 1Gi");
+    if (constant.isPercent) {
+      const suggestion = `Multiply: 50% * 1Gi${earlierAmount ? ", or in a patch 50% * request" : ""}`;
+      this.refuse("must be an amount, not a percentage", suggestion);
+    }
     // 70% of 256Mi is no whole number of bytes.
     const value = isRelative && this.name !== "cpu" ? rational(roundAwayFromZero(constant.value)) : constant.value;
     return storedQuantity(constant.quantity ?? quantityOf(value, constant.format ?? "decimal"));
