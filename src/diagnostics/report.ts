@@ -74,7 +74,7 @@ export class Report {
   }
 }
 
-function inReadingOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function inReadingOrder<Each extends Diagnostic>(diagnostics: readonly Each[]): Each[] {
   const files = [...new Set(diagnostics.map(({ span }) => span?.file))];
   return diagnostics.toSorted(
     ({ span: a }, { span: b }) =>

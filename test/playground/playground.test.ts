@@ -1,16 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deflateSync, inflateSync } from "node:zlib";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { findBrowser } from "../output/pages/browsers.js";
 import { podfall, scratchFolder } from "../support/cli.js";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-  .find(existsSync);
+const executablePath = findBrowser("chromium", "chromium-browser");
 
 const LAB = readFileSync("scenarios/lab.pf", "utf8");
 const NODE = "node n { capacity cpu=4, memory=4Gi }\n";
@@ -92,7 +90,8 @@ describe.skipIf(executablePath === undefined)("the playground in Chromium", () =
     expect(JSON.stringify(shown.run.events)).toContain("Evicted");
     expect(shown).toEqual(dataOf(written));
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save-report")]);
-    expect(readFileSync(await download.path(), "utf8")).toBe(written);
+    // The playground writes no tables, so its page links to none.
+    expect(readFileSync(await download.path(), "utf8")).toBe(written.replace(/<dl [^>]*id="tables">.*?<\/dl>/, ""));
     expect(await report().locator("canvas").count()).toBeGreaterThan(0);
   });
 
@@ -238,5 +237,16 @@ describe.skipIf(executablePath === undefined)("the playground in Chromium", () =
     await page.click("#show-scenario");
     expect([await page.isVisible("#editor"), await page.isVisible("#sliders")]).toEqual([true, false]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  });
+
+  test("a list of mistakes that appears does not cover the line that is being typed", async () => {
+    await page.press(".cm-content", "Control+End");
+    await page.keyboard.type("pod x { reqests cpu=1 }");
+    await until("refused");
+    const bottomOf = (selector: string) =>
+      page.$$eval(selector, (all) => Math.round(all.at(-1).getBoundingClientRect().bottom));
+    await expect
+      .poll(async () => (await bottomOf(".cm-scroller")) - (await bottomOf(".cm-line")), { timeout: 60_000 })
+      .toBeGreaterThanOrEqual(0);
   });
 });

@@ -105,6 +105,16 @@ export class Editor {
     this.view.focus();
   }
 
+  /** For a change to the page that may take room from the editor, and so hide the line that is being typed. */
+  keepingCursorInSight(change: () => void): void {
+    const { view } = this;
+    const bottom = (): number => view.scrollDOM.getBoundingClientRect().bottom;
+    const cursor = view.coordsAtPos(view.state.selection.main.head)?.bottom ?? Infinity;
+    const wasAbove = cursor <= bottom();
+    change();
+    if (view.hasFocus && wasAbove && cursor > bottom()) view.dispatch({ scrollIntoView: true });
+  }
+
   mark(diagnostics: readonly PlacedDiagnostic[]): void {
     this.view.dispatch(setDiagnostics(this.view.state, diagnostics.flatMap(lintOf)));
   }

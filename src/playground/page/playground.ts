@@ -73,7 +73,7 @@ export class Playground implements FileActions {
         part("files").replaceChildren(...fileItems(this.dropped, filesRead, this.name, this)),
       onDiagnostics: (diagnostics) => {
         this.editor.mark(diagnostics);
-        showProblems(diagnostics, this.name, this.editor);
+        this.editor.keepingCursorInSight(() => showProblems(diagnostics, this.name, this.editor));
       },
     });
   }

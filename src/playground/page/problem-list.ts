@@ -1,3 +1,4 @@
+import { inReadingOrder } from "../../diagnostics/report.js";
 import { button, element } from "../../output/pages/browser/elements.js";
 import { figure } from "../../units/wording.js";
 import type { Editor } from "../editor/editor.js";
@@ -28,7 +29,9 @@ function itemOf(diagnostic: PlacedDiagnostic, scenarioName: string, editor: Edit
 
 /** Errors come first. Advice is folded away, so that it does not crowd the editor. */
 export function showProblems(all: readonly PlacedDiagnostic[], scenarioName: string, editor: Editor): void {
-  const [errors, warnings, advice] = SEVERITIES.map((severity) => all.filter((each) => each.severity === severity));
+  const [errors, warnings, advice] = SEVERITIES.map((severity) =>
+    inReadingOrder(all.filter((each) => each.severity === severity)),
+  );
   const items = (some: readonly PlacedDiagnostic[]): HTMLElement[] => [
     ...some.slice(0, MOST_LISTED).map((each) => itemOf(each, scenarioName, editor)),
     ...(some.length > MOST_LISTED ? [element("li", {}, `And ${figure(some.length - MOST_LISTED)} more.`)] : []),
