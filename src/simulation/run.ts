@@ -131,6 +131,7 @@ function wire(
     placement,
     costs: new Costs(cluster, listener.cost),
     evictionOrder,
+    skipsTicks: forecast === undefined,
     nodes,
   };
 }

@@ -19,6 +19,8 @@ export interface World {
   readonly placement: PlacementIndex;
   readonly costs: Costs;
   readonly evictionOrder?: EvictionOrderChoice;
+  /** It is false under the tests' stepper, which visits every tick. */
+  readonly skipsTicks: boolean;
 }
 
 /** Within the observation phase: windows open and close, then expectations are judged, then samples are taken. */

@@ -2,6 +2,7 @@ import type { Queue } from "../../engine/queue.js";
 import { Signal } from "../../engine/signal.js";
 import type { StarvedResource } from "../../rules/eviction/signals.js";
 import type { UsageKey } from "../../scenario/behaviour.js";
+import { ValueRange } from "../../scenario/formulas/formula.js";
 import { nextCornerOf, type Series, sumAt, whole } from "../../scenario/formulas/series.js";
 import type { Cluster } from "../store/cluster.js";
 import type { KernelTransitions } from "../store/kernel-transitions.js";
@@ -9,6 +10,7 @@ import type { Container, Node, Pod, Workload } from "../store/objects.js";
 import type { CpuShortage, CpuSupply, CpuView, LoadView, MetricsView, Starvation, UsageView } from "../store/views.js";
 import { CpuAllocator } from "./cpu/allocator.js";
 import { Contention } from "./cpu/contention.js";
+import { demandBoundMillis } from "./cpu/demand.js";
 import { CpuMeters, type CpuReading } from "./cpu/meters.js";
 import { CpuSupplies, mostMillis } from "./cpu/supply.js";
 import { Throttling } from "./cpu/throttling.js";
@@ -25,7 +27,7 @@ import {
   podPeaks,
 } from "./memory/peaks.js";
 import { type MemoryByPod, UsageSamples } from "./samples.js";
-import { BoundedForecast, type Forecast } from "./usage/forecast.js";
+import { ALLOWANCE, BoundedForecast, type Forecast } from "./usage/forecast.js";
 import { containerMemorySum, podSum } from "./usage/records.js";
 import { UsageTracker } from "./usage/tracker.js";
 
@@ -37,6 +39,8 @@ export type { CpuReading, Forecast, MemoryByPod, MemoryPeaks, MemorySample, Usag
  */
 export class Kernel implements UsageView, MetricsView, CpuView {
   readonly changed = new Signal<Node>();
+  /** One of the pod's series has been replaced. */
+  readonly podChanged = new Signal<Pod>();
   readonly workDone: Signal<Container>;
   readonly startupWorkDone: Signal<Container>;
   readonly starvationChanged: Signal<Workload>;
@@ -79,6 +83,7 @@ export class Kernel implements UsageView, MetricsView, CpuView {
     this.startupWorkDone = this.meters.startupWorkDone;
     this.starvationChanged = this.workloadCpu.starvationChanged;
     tracker.sumsChanged.on(({ node }) => this.changed.emit(node));
+    tracker.podChanged.on(({ pod }) => this.podChanged.emit(pod));
     signals.containerBacklogChanged.on((container) => {
       const usage = tracker.ofStarted(container);
       // Only a demand above the quota counts as throttled.
@@ -107,6 +112,25 @@ export class Kernel implements UsageView, MetricsView, CpuView {
 
   podUsage(pod: Pod, resource: StarvedResource): number {
     return this.total(this.seriesOf(pod, resource));
+  }
+
+  /** Bounds what the pod uses in a window of whole ticks, until `podChanged`. CPU is in millicores. */
+  podUsageBounds(pod: Pod, resource: StarvedResource | "cpu", fromMs: number, lengthMs: number): ValueRange {
+    const bounds = { low: 0, high: 0 };
+    if (resource === "cpu") {
+      // Its neighbours may leave a container any part of its demand.
+      for (const { series, profile } of this.tracker.ofPod(pod)?.containers ?? []) {
+        if (series === undefined) continue;
+        bounds.high += Math.min(demandBoundMillis(this.forecast, series.cpu, fromMs, lengthMs), profile.cpuCapMillis);
+      }
+      return bounds;
+    }
+    const scratch = new ValueRange();
+    for (const series of this.seriesOf(pod, resource)) {
+      bounds.low += series.lowerBound(fromMs, lengthMs, scratch);
+      bounds.high += series.upperBound(fromMs, lengthMs, scratch);
+    }
+    return { low: Math.max(0, whole(bounds.low - ALLOWANCE)), high: whole(bounds.high + ALLOWANCE) };
   }
 
   /** A container's page cache is cut to the room that its limit leaves. */

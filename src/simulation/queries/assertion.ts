@@ -2,11 +2,13 @@ import { roundOff } from "../../engine/integral.js";
 import { type Query, type QueryTarget, queriesOf, type Term } from "../../scenario/expectations/expectation.js";
 import type { QueryName, ValueKind } from "../../scenario/expectations/queries.js";
 import { operate } from "../../scenario/formulas/combination.js";
-import type { ComparisonOperator } from "../../scenario/syntax.js";
+import type { ValueRange } from "../../scenario/formulas/formula.js";
+import type { Arithmetic, ComparisonOperator } from "../../scenario/syntax.js";
 import { formatDuration } from "../../units/duration.js";
 import { momentsOf } from "../../units/moment.js";
 import type { Diagnosis } from "../verdict/diagnosis.js";
 import type { World } from "../world.js";
+import { BOUNDS_READERS, type BoundsReader } from "./bounds-readers.js";
 import { EVENT_READERS } from "./event-readers.js";
 import { INTEGRAL_READERS } from "./integral-readers.js";
 import { type QueryReader, QueryScope, type QueryValue, type ReaderFactory, type Victim } from "./query-scope.js";
@@ -45,6 +47,29 @@ function compare(operator: ComparisonOperator, a: Value, b: Value): boolean {
   return { "==": x === y, "!=": x !== y, "<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y }[operator];
 }
 
+/** What the comparison gives for all values within the bounds, or undefined if they disagree. */
+function compareBounds(operator: ComparisonOperator, a: ValueRange, b: ValueRange): boolean | undefined {
+  const result = compare(operator, a.low, b.high);
+  if (result !== compare(operator, a.high, b.low)) return undefined;
+  // Equality may hold between the ends and at neither.
+  const mayMeet = compare("<=", a.low, b.high) && compare(">=", a.high, b.low);
+  return mayMeet && operator === (result ? "!=" : "==") ? undefined : result;
+}
+
+function calculate(operator: Arithmetic, a: number, b: number): number {
+  return Number(operate(operator, a, b).toPrecision(14));
+}
+
+function calculateBounds(operator: Arithmetic, a: ValueRange, b: ValueRange): ValueRange | undefined {
+  if (operator === "/" && b.low <= 0 && b.high >= 0 && b.low < b.high) return undefined;
+  const ends = [a.low, a.high].flatMap((x) => [b.low, b.high].map((y) => calculate(operator, x, y)));
+  return ends.some(Number.isNaN) ? undefined : { low: Math.min(...ends), high: Math.max(...ends) };
+}
+
+function isContinuous(term: Term): boolean {
+  return queriesOf(term).some((query) => query.isContinuous);
+}
+
 function show(found: QueryValue, kind: ValueKind): string {
   if (found === undefined || Number.isNaN(found)) return "nothing";
   if (typeof found === "object") {
@@ -75,7 +100,10 @@ export interface Miss {
 /** One condition, with a reader for each of its queries. */
 export class Assertion {
   readonly scopes: readonly QueryScope[];
+  /** Whether its value can change between events. */
+  readonly isContinuous: boolean;
   private readonly readers = new Map<Query, QueryReader>();
+  private readonly boundsReaders = new Map<Query, BoundsReader | undefined>();
 
   constructor(
     private readonly term: Term,
@@ -83,7 +111,17 @@ export class Assertion {
     diagnosis: Diagnosis,
   ) {
     this.scopes = queriesOf(term).map((query) => new QueryScope(query, world, diagnosis));
-    for (const scope of this.scopes) this.readers.set(scope.query, READERS[scope.query.name](scope));
+    this.isContinuous = isContinuous(term);
+    for (const scope of this.scopes) {
+      const read = READERS[scope.query.name](scope);
+      this.readers.set(scope.query, read);
+      this.boundsReaders.set(scope.query, BOUNDS_READERS[scope.query.name]?.(scope, read));
+    }
+  }
+
+  /** Whether it is sure to hold from now until the end of a window of whole ticks, unless its subject changes. */
+  mustHold(fromMs: number, lengthMs: number): boolean {
+    return this.truthIn(this.term, fromMs, lengthMs) === true;
   }
 
   holds(): boolean {
@@ -118,6 +156,34 @@ export class Assertion {
     return [...all(term.left, isLeftHigh), ...all(term.right, !isLeftHigh)];
   }
 
+  /** Undefined if the bounds cannot tell, or the condition changes within the window. */
+  private truthIn(term: Term, fromMs: number, lengthMs: number): boolean | undefined {
+    if (!isContinuous(term)) return this.valueOf(term) === true;
+    if (term.type === "not") {
+      const operand = this.truthIn(term.operand, fromMs, lengthMs);
+      return operand === undefined ? undefined : !operand;
+    }
+    if (term.type === "and" || term.type === "or") {
+      const deciding = term.type === "or";
+      const sides = [term.left, term.right].map((side) => this.truthIn(side, fromMs, lengthMs));
+      return sides.includes(deciding) ? deciding : sides.includes(undefined) ? undefined : !deciding;
+    }
+    if (term.type !== "comparison" || term.operator === "contains") return undefined;
+    const [left, right] = [term.left, term.right].map((side) => this.boundsIn(side, fromMs, lengthMs));
+    return left && right && compareBounds(term.operator, left, right);
+  }
+
+  private boundsIn(term: Term, fromMs: number, lengthMs: number): ValueRange | undefined {
+    if (!isContinuous(term)) {
+      const value = this.valueOf(term);
+      return typeof value === "number" && !Number.isNaN(value) ? { low: value, high: value } : undefined;
+    }
+    if (term.type === "query") return this.boundsReaders.get(term)?.(fromMs, lengthMs);
+    if (term.type !== "arithmetic") return undefined;
+    const [left, right] = [term.left, term.right].map((side) => this.boundsIn(side, fromMs, lengthMs));
+    return left && right && calculateBounds(term.operator, left, right);
+  }
+
   private valueOf(term: Term): Value {
     switch (term.type) {
       case "query":
@@ -135,9 +201,7 @@ export class Assertion {
       default: {
         const a = this.valueOf(term.left);
         const b = this.valueOf(term.right);
-        return typeof a === "number" && typeof b === "number"
-          ? Number(operate(term.operator, a, b).toPrecision(14))
-          : undefined;
+        return typeof a === "number" && typeof b === "number" ? calculate(term.operator, a, b) : undefined;
       }
     }
   }

@@ -2,6 +2,7 @@ import type { Node, Pod, Workload } from "../../cluster/store/objects.js";
 import { Phase } from "../../engine/queue.js";
 import { Timer } from "../../engine/timer.js";
 import type { Expectation, Term } from "../../scenario/expectations/expectation.js";
+import type { QueryName } from "../../scenario/expectations/queries.js";
 import { LocalClock } from "../../units/calendar.js";
 import { formatDuration } from "../../units/duration.js";
 import type { Cause } from "../verdict/diagnosis.js";
@@ -20,6 +21,8 @@ export interface CheckOutcome {
   readonly cause?: Cause;
 }
 
+const FEWEST_SKIPPED_TICKS = 2;
+
 /** One assertion, checked at one instant or throughout a span. */
 class ExpectationCheck {
   readonly assertion: Assertion;
@@ -30,7 +33,8 @@ class ExpectationCheck {
   /** For `always`: the starts of the workloads that it names. */
   readonly starts: readonly StartWatch[];
   private readonly timer: Timer;
-  private readonly isContinuous: boolean;
+  /** How many ticks the next check tries to skip. It doubles while bounds allow that, and halves while they do not. */
+  private skipTicks = FEWEST_SKIPPED_TICKS;
 
   constructor(
     private readonly expectation: Expectation,
@@ -42,7 +46,6 @@ class ExpectationCheck {
     this.assertion = new Assertion(term, world, causes.diagnosis);
     const { scopes } = this.assertion;
     for (const scope of scopes) causes.watch(scope);
-    this.isContinuous = scopes.some(({ query }) => query.isContinuous);
     const named = scopes.flatMap(({ query, workloads }) => (query.subject?.workloads.length === 1 ? workloads : []));
     this.starts = expectation.waitsForReady ? named.map(startOf) : [];
     for (const { ended } of this.starts) ended.on(() => this.wake());
@@ -68,7 +71,18 @@ class ExpectationCheck {
       this.cause = this.causes.of(this.assertion.misses());
     }
     if (hasFailed || nowMs === toMs) this.found = this.assertion.found(assertions.length > 1);
-    else this.timer.set(this.isContinuous ? Math.min(toMs, this.nextCornerMs()) : toMs);
+    else if (isForgiven || !this.assertion.isContinuous) this.timer.set(toMs);
+    else this.timer.set(Math.min(toMs, this.skipUntilMs() ?? this.nextCornerMs()));
+  }
+
+  private skipUntilMs(): number | undefined {
+    const { nowMs, tickMs } = this.world.cluster.queue;
+    const fromMs = Math.floor(nowMs / tickMs) * tickMs;
+    const lengthMs = this.skipTicks * tickMs;
+    const canSkip = this.world.skipsTicks && this.assertion.mustHold(fromMs, lengthMs);
+    if (!canSkip) this.skipTicks = Math.max(FEWEST_SKIPPED_TICKS, this.skipTicks / 2);
+    else if (fromMs + lengthMs < this.expectation.toMs) this.skipTicks *= 2;
+    return canSkip ? fromMs + lengthMs : undefined;
   }
 
   private nextCornerMs(): number {
@@ -119,6 +133,25 @@ export class ExpectationChecker {
       signal.on((workload) => this.wake(workload, undefined));
     signals.event.on(({ workload, node }) => this.wake(workload, node));
     if (this.starts.size > 0) this.followStarts();
+    this.followBounds();
+  }
+
+  /** A query's bounds last until its workload's series, or the fraction that it serves, change. */
+  private followBounds(): void {
+    const { kernel, serving } = this.world;
+    const wakeReadersOf = (workload: Workload, names: readonly QueryName[]): void => {
+      for (const check of this.byWorkload.get(workload) ?? [])
+        if (check.assertion.scopes.some(({ query }) => names.includes(query.name))) check.wake();
+    };
+    kernel.podChanged.on(({ workload }) => wakeReadersOf(workload, ["usage"]));
+    const lastServed = new Map<Workload, { readonly fraction: number; readonly isDown: boolean }>();
+    serving.served.on(({ workload, servedFraction: fraction, uptime }) => {
+      if (!this.byWorkload.has(workload)) return;
+      const [last, isDown] = [lastServed.get(workload), uptime.rates.lost > 0];
+      if (last?.fraction === fraction && last.isDown === isDown) return;
+      lastServed.set(workload, { fraction, isDown });
+      wakeReadersOf(workload, ["availability", "downtime"]);
+    });
   }
 
   private startOf(workload: Workload): StartWatch {
