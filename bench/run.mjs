@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { builtRelease } from "./release.mjs";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const dist = resolve(process.env.PODFALL_DIST ?? here("../dist"));
@@ -37,6 +38,8 @@ function measure(args) {
 
 const median = (times, take) => Array.from({ length: times }, take).sort((a, b) => a.cpu - b.cpu)[times >> 1];
 const podfall = (...args) => measure([join(dist, "cli.js"), ...args, "--out", join(folder, "out")]);
+const released = (...args) =>
+  measure([join(builtRelease(), "dist/cli.js"), ...args, "--out", join(folder, "released")]);
 const script = (name, ...args) => execFileSync(process.execPath, [here(name), ...args], { encoding: "utf8" });
 const busy = (nodes) => save(`busy-${nodes}.pf`, script("busy-cluster.mjs", String(nodes)));
 const figure = (value) => (value >= 1000 ? Math.round(value).toLocaleString("en") : Number(value.toPrecision(3)));
@@ -60,6 +63,26 @@ function againstEmptyNode(what, target, ...args) {
   );
 }
 
+/** The two take turns, so that a change in the machine's load bears on both. */
+function againstRelease(what, target, rounds, ofRelease, ofToday) {
+  const pairs = Array.from({ length: rounds }, () => [ofRelease(), ofToday()]);
+  const [before, now] = [0, 1].map((side) => pairs.map((pair) => pair[side]).sort((a, b) => a - b)[rounds >> 1]);
+  report(`${what}, in speed of 0.1.0`, before / now, ">=", target, `${figure(now)} s against ${figure(before)} s`);
+}
+
+function commandAgainstRelease(what, target, rounds, ...args) {
+  againstRelease(
+    what,
+    target,
+    rounds,
+    () => released(...args).cpu,
+    () => podfall(...args).cpu,
+  );
+}
+
+const releasedHoliday = () => join(builtRelease(), "scenarios/august-bank-holiday.pf");
+const placement = (library) => JSON.parse(measure([...COMMAND_FLAGS, here("placement.mjs"), library]).stdout);
+
 /** Ten times the trouble, against the CPU that it costs. Square growth would give about 100. */
 function growth(what, scenarioOf, count) {
   const [small, large] = [count / 10, count].map(
@@ -75,6 +98,27 @@ function growth(what, scenarioOf, count) {
 }
 
 const BENCHMARKS = {
+  holiday: () => commandAgainstRelease("The bank holiday", 2.5, 3, "run", releasedHoliday()),
+  xlsx: () => commandAgainstRelease("The bank holiday with --xlsx", 4, 3, "run", releasedHoliday(), "--xlsx"),
+  plain: () => commandAgainstRelease("100 busy nodes, default output", 3, 3, "run", busy(100)),
+  seeds() {
+    const flags = ["--case", "a node lost at the peak", "--seeds", "100", "--jobs", "1"];
+    commandAgainstRelease("100 seeds of the bank holiday, one job", 1.5, 3, "sweep", releasedHoliday(), ...flags);
+  },
+  always() {
+    const scenario = script("many-workloads.mjs");
+    const cpuWith = (line) => median(3, () => podfall("run", save("always.pf", scenario + line), ...LEAN)).cpu;
+    const without = cpuWith("");
+    for (const condition of [
+      'ready("app-*") >= 1',
+      'availability("app-*") >= 90%',
+      'usage("app-*", memory) < 95% * limits("app-*", memory)',
+    ]) {
+      const cpu = cpuWith(`expect always ${condition}`);
+      const detail = `${figure(cpu)} s against ${figure(without)} s`;
+      report(`1,000 workloads with always ${condition}, in CPU of none`, cpu / without, "<=", 1.5, detail);
+    }
+  },
   busy() {
     const [small, middle, large] = [100, 1000, 5000].map((nodes) => podfall("run", busy(nodes), ...LEAN));
     const bareNs = Number(script("floor.mjs"));
@@ -110,9 +154,10 @@ const BENCHMARKS = {
   steady: () => againstEmptyNode("steady.pf", 8, here("steady.pf"), ...EVENTS_ONLY),
   lab: () => againstEmptyNode("The lab experiment", 5, here("../scenarios/lab.pf")),
   scheduler() {
-    const { first, mean } = JSON.parse(
-      measure([...COMMAND_FLAGS, here("placement.mjs"), join(dist, "index.js")]).stdout,
-    );
+    const meanOf = (library) => () => placement(library).mean;
+    const [before, now] = [join(builtRelease(), "dist/index.js"), join(dist, "index.js")];
+    againstRelease("3,000 pods onto 500 nodes", 1.5, 5, meanOf(before), meanOf(now));
+    const { first, mean } = placement(now);
     report(
       "3,000 pods onto 500 nodes, pods a CPU-second",
       3000 / mean,
