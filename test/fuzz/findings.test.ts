@@ -18,6 +18,18 @@ test("a sample at the instant of an eviction has the latency of the replicas tha
   expect(rows.get(timeSeconds).medianLatencyMs / rows.get(timeSeconds - 10).medianLatencyMs).toBeCloseTo(1, 1);
 });
 
+test("a cascade tells of the replicas that are left, however much of the run is skipped", async () => {
+  const text = `node n { count 2; capacity cpu=3, memory=3044Mi }
+    deployment service-1 {
+      replicas 2; startup 20s; traffic wave(20, 41m)
+      livenessProbe period=12s, failureThreshold=2, initialDelay=0s
+    }
+    at 2070s fail node n-1 for 36s`;
+  expect(await check("simulator", text)).toBe(true);
+  const [, kill, survivors] = run(text).summary.cascades[0].steps;
+  expect(survivors).toEqual({ timeSeconds: kill.timeSeconds, text: expect.stringContaining("2 times their share") });
+});
+
 test("a schedule's step that Go cannot hold is refused", () => {
   expect(() => parseSchedule(`0 0 22/${"9".repeat(400)} * *`)).toThrow("is not a value, a range or a step");
 });

@@ -2,6 +2,8 @@ import type { ClusterEvent } from "../../cluster/store/events.js";
 import { type Container, isHung, type Workload } from "../../cluster/store/objects.js";
 import { linkedKeys } from "../../cluster/traffic/planned-traffic.js";
 import type { ServiceRecord } from "../../cluster/traffic/serving.js";
+import { Phase } from "../../engine/queue.js";
+import { Timer } from "../../engine/timer.js";
 import { amountOf } from "../../rules/resources.js";
 import type { WorkloadSpec } from "../../scenario/objects/workload.js";
 import { MINUTE_MS } from "../../units/duration.js";
@@ -42,10 +44,14 @@ export class CascadeRecorder {
   /** By workload id. */
   private readonly linked: (Linked | undefined)[];
   private worst: Cascade[] = [];
+  /** The groups whose episode has changed in this instant. */
+  private readonly changed = new Set<Linked>();
+  private readonly timer: Timer;
 
   constructor(private readonly world: World) {
     const { plan, workloads, signals } = world.cluster;
     const groups = linkedKeys(plan, canCascade);
+    this.timer = new Timer(world.cluster.queue, Phase.observation, () => this.review());
     this.linked = Array.from(workloads, () => undefined);
     for (const keys of groups) {
       const linked = { workloads: [...keys].flatMap((key) => workloads.get(key) ?? []), troubled: new Set<Workload>() };
@@ -103,8 +109,25 @@ export class CascadeRecorder {
     if (!linked) return;
     linked.lastSetback = triggerOfEvent(event) ?? linked.lastSetback;
     if (container === undefined || probeFailure === undefined || probeFailure === "hang") return;
-    if (name === "Killing" || name === "NotReady")
-      this.onProbeDecision(this.episodeFor(linked, workload), event, container);
+    if (name !== "Killing" && name !== "NotReady") return;
+    this.onProbeDecision(this.episodeFor(linked, workload), event, container);
+    this.markChanged(linked);
+  }
+
+  private markChanged(linked: Linked): void {
+    this.changed.add(linked);
+    this.timer.soon();
+  }
+
+  /**
+   * What is told of a workload depends on the episode so far, so each is looked at again when that changes. Waiting for
+   * its next record would make the story depend on how much of the run is skipped.
+   */
+  private review(): void {
+    for (const linked of this.changed) {
+      this.changed.delete(linked);
+      for (const workload of [...linked.troubled]) this.onServed(this.world.serving.recordOf(workload));
+    }
   }
 
   private onProbeDecision(episode: Episode, event: ClusterEvent, container: Container): void {
@@ -142,8 +165,12 @@ export class CascadeRecorder {
     const isPilingUp = starvedMs.rate > 0 && backlog > 0;
     const isRestarting = troubled.has(workload) && episode?.isCascade && workload.readyCount < workload.desired;
     const isFailing = this.nowMs >= 0 && workload.exists && (servedFraction < HEALTHY_FRACTION || isPilingUp);
-    if (isFailing || isRestarting) this.follow(this.episodeFor(linked, workload), record);
-    else if (troubled.delete(workload) && troubled.size === 0) episode?.calm();
+    if (isFailing || isRestarting) {
+      const current = this.episodeFor(linked, workload);
+      const { size } = current;
+      this.follow(current, record);
+      if (current.size > size) this.markChanged(linked);
+    } else if (troubled.delete(workload) && troubled.size === 0) episode?.calm();
   }
 
   private follow(episode: Episode, record: ServiceRecord): void {

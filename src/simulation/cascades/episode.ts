@@ -44,6 +44,11 @@ export class Episode {
     return [...this.mechanisms.values()].some(({ kind }) => FEEDBACK.includes(kind));
   }
 
+  /** Grows with each new step or mechanism. */
+  get size(): number {
+    return this.steps.size + this.mechanisms.size;
+  }
+
   /** Only the first step with a key is made. Later ones add to its count and its largest figure. */
   note(key: string, figure: number, make: () => Step): void {
     const step = this.steps.get(key) ?? { ...make(), count: 0, most: figure };
