@@ -78,7 +78,10 @@ async function fuzz(checker, { minutes, seed: firstSeed, target: only, inputs })
   const kinds = new Set();
   const startMs = Date.now();
   console.log(`Fuzzing for ${minutes} minutes from seed ${firstSeed}.`);
-  for (let count = 0; count < inputs && Date.now() - startMs < minutes * 60_000; count++) {
+  let endMs = startMs + minutes * 60_000;
+  // The first signal ends the fuzzing after this input, with its totals. A second ends the process.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (endMs = 0));
+  for (let count = 0; count < inputs && Date.now() < endMs; count++) {
     const target = targets.reduce((a, b) => (b.seconds / b.share < a.seconds / a.share ? b : a));
     const seed = firstSeed + target.inputs++;
     const before = cpuSeconds();

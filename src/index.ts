@@ -1,6 +1,7 @@
 // The whole public API. Names and shapes here are promises: add, never rename or remove.
 
 import { fail } from "./diagnostics/diagnostic.js";
+import { checkLimit } from "./diagnostics/limits.js";
 import { readOrderSources } from "./host/eviction-order.js";
 import { hostFiles } from "./host/files.js";
 import { checked, checkOrder } from "./host/library.js";
@@ -65,6 +66,7 @@ export function duel(evictionOrder: EvictionOrderChoice, options: DuelOptions = 
   orders.forEach(checkOrder);
   checkGivenVocabulary(options);
   if (!Number.isInteger(situations) || situations < 1) fail("usage", "situations must be a whole number, at least 1.");
+  checkLimit("situations", situations);
   const held = new Duel(orders, seed, learnVocabulary(orders, options, readOrderSources));
   while (held.situations < situations) held.playNext();
   return held.result();

@@ -31,14 +31,17 @@ function signatureTable(heading, signatures) {
   return table([heading, "Optional", "Value"], Object.values(signatures).map(cells));
 }
 
-function languageParts({ PROPERTIES, FUNCTIONS, QUERIES, LIMITS }) {
+function languageParts({ PROPERTIES, FUNCTIONS, QUERIES, LIMITS_BY_TOPIC }) {
   return {
     ...Object.fromEntries(Object.entries(PROPERTIES).map(([block, rows]) => [block, propertyTable(rows)])),
     functions: signatureTable("Function", FUNCTIONS),
     queries: signatureTable("Query", QUERIES),
-    limits: Object.values(LIMITS)
-      .map(({ rule }) => `- ${rule[0].toUpperCase()}${rule.slice(1)}.`)
-      .join("\n"),
+    limits: table(
+      ["Topic", "Limit"],
+      Object.entries(LIMITS_BY_TOPIC).flatMap(([topic, limits]) =>
+        Object.values(limits).map(({ rule }, at) => [at > 0 ? "" : topic, `${rule[0].toUpperCase()}${rule.slice(1)}.`]),
+      ),
+    ),
   };
 }
 

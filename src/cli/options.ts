@@ -1,5 +1,6 @@
 import { basename, extname, join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { LIMITS, type LimitName } from "../diagnostics/limits.js";
 import { parseAmount } from "../studies/sweep/axis.js";
 import { parseDuration } from "../units/duration.js";
 import { type Rational, toNumber } from "../units/rational.js";
@@ -21,13 +22,11 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
-/** In milliseconds. */
-/** Each thread has a heap of its own, so a mistyped number could exhaust the machine. */
-export const MOST_JOBS = 256;
-
-export function wholeNumberUpTo(most: number): (text: string) => number {
+/** A count of 1 or more that one of the stated limits bounds. */
+export function countWithin(limit: LimitName): (text: string) => number {
+  const { most, rule } = LIMITS[limit];
   return (text) => {
-    if (wholeNumber(1)(text) > most) throw new InvalidArgumentError(`It must be at most ${most.toLocaleString("en")}.`);
+    if (wholeNumber(1)(text) > most) throw new InvalidArgumentError(`This is beyond a limit: ${rule}.`);
     return Number(text);
   };
 }
@@ -46,6 +45,7 @@ export function passRate(text: string): Rational {
   throw new InvalidArgumentError("It must be a share above 0% and up to 100%, such as 99%.");
 }
 
+/** In milliseconds. */
 export function duration(text: string): number {
   const parsed = parseDuration(text);
   if (parsed === undefined)

@@ -16,8 +16,6 @@ export interface JobOptions {
 
 export const DEFAULT_IMAGE = `podfall:${VERSION}`;
 export const DEFAULT_CLAIM = "podfall";
-/** Kubernetes' bound on an Indexed Job's parallelism. */
-export const MOST_JOB_SHARDS = 100_000;
 /** With the prefix, the hash and an index, a pod's hostname must fit in 63 characters. */
 const LONGEST_STEM = 36;
 

@@ -18,7 +18,7 @@ import { type Design, RunIndex } from "../studies/sweep/design.js";
 import { printDiagnostics } from "./console.js";
 import { type DenyOptions, withDenyOption } from "./deny.js";
 import { outOfMemory } from "./memory-watch.js";
-import { MOST_JOBS, type SimulationOptions, wholeNumber, wholeNumberUpTo, withSimulationOptions } from "./options.js";
+import { countWithin, type SimulationOptions, wholeNumber, withSimulationOptions } from "./options.js";
 import type { OutputOptions } from "./output-options.js";
 
 export type Variation = [name: string, values: string];
@@ -52,7 +52,7 @@ export interface LoadedStudy extends Study {
 export function withStudyOptions(command: Command, defaultSeeds: string = "100, or 1 if nothing is random"): Command {
   return withDenyOption(withSimulationOptions(command))
     .option("--seeds <n>", `how many consecutive seeds (default: ${defaultSeeds})`, wholeNumber(1))
-    .option("--jobs <n>", "worker threads; never changes a result (default: one per core)", wholeNumberUpTo(MOST_JOBS))
+    .option("--jobs <n>", "worker threads; never changes a result (default: one per core)", countWithin("jobs"))
     .option("--restart", "discard the runs that a stopped command left in the folder, instead of resuming")
     .option("--json", "print the result as JSON");
 }

@@ -1,4 +1,5 @@
 import { InputError } from "../diagnostics/diagnostic.js";
+import { checkLimit } from "../diagnostics/limits.js";
 import { hostFiles } from "../host/files.js";
 import { findOrphanedRecordings, Recordings } from "../host/recordings.js";
 import type { Files } from "../input/files.js";
@@ -141,6 +142,7 @@ export class TestRunner {
     if ((seeds ?? pass) === undefined || plan.expectations.length === 0) return undefined;
     const { studyOf, withStudyWorkers } = await import("./study.js");
     const study = studyOf(scenario, [file], [], { ...this.options, case: plan.caseName });
+    checkLimit("shardRuns", study.grid.runs, undefined, "Use fewer --seeds.");
     return withStudyWorkers(study, study.grid.runs, this.options, undefined, (runMany) =>
       measurePassRate(study.grid, pass ?? rational(1n), runMany),
     );

@@ -2,6 +2,7 @@
 
 import { availableParallelism } from "node:os";
 import { fail, InputError } from "../diagnostics/diagnostic.js";
+import { checkLimit } from "../diagnostics/limits.js";
 import { suggest } from "../diagnostics/suggest.js";
 import { parseSettings } from "../input/language/parse.js";
 import { type DiffDocument, diffDocument } from "../output/searches/diff-account.js";
@@ -80,6 +81,7 @@ function checkCounts({ seeds, budget, jobs }: SearchOptions): void {
   for (const [name, value] of Object.entries({ seeds, budget, jobs }))
     if (value !== undefined && !(Number.isSafeInteger(value) && value >= 1))
       fail("bad-value", `The option ${name} must be a whole number, 1 or more, not ${value}.`);
+  checkLimit("jobs", jobs ?? 1);
 }
 
 async function search<T>(

@@ -6,7 +6,8 @@ import { reportWordMistakes } from "../scenario/bind/word-mistakes.js";
 import type { Trace } from "../scenario/measurements/series.js";
 import type { Recommendations } from "../scenario/objects/recommendations.js";
 import type { Case, Declaration, Scenario } from "../scenario/scenario.js";
-import type { Statement } from "../scenario/syntax.js";
+import type { Statement, Word } from "../scenario/syntax.js";
+import { sumOf } from "../units/lists.js";
 import { type DataContext, type DataStatement, objectsOf, readData, traceCalls } from "./data-files.js";
 import { type Files, type SourceFile, textOf } from "./files.js";
 import { parseStatements } from "./language/parse.js";
@@ -28,10 +29,27 @@ async function itemOf(file: SourceFile): Promise<LoadedItem> {
   return (mayBeKrr ? (await import("./krr.js")).readRecommendations(file) : undefined) ?? { type: "manifest", file };
 }
 
+/** Reads `.pf` files, which share one limit on their size. */
+class ScenarioTexts {
+  private readonly names = new Set<string>();
+  private bytes = 0;
+
+  constructor(private readonly files: Files) {}
+
+  async read(name: string, span?: Span): Promise<string> {
+    const file = await this.files.read(name, "scenarioBytes", span);
+    if (!this.names.has(name)) this.bytes += file.bytes.length;
+    this.names.add(name);
+    checkLimit("scenarioBytes", this.bytes, span);
+    return textOf(file);
+  }
+}
+
 /** Follows imports in the order written. Each file loads once. */
 class Importer {
   constructor(
     private readonly files: Files,
+    private readonly texts: ScenarioTexts,
     private readonly report: Report,
     readonly seen: Set<string>,
   ) {}
@@ -62,7 +80,7 @@ class Importer {
     this.seen.add(identity);
     checkLimit("importDepth", chain.length, span);
     if (!isScenarioFile(name)) return [await itemOf(await this.files.read(name, "manifestBytes", span))];
-    const text = textOf(await this.files.read(name, "scenarioBytes", span));
+    const text = await this.texts.read(name, span);
     const { statements } = outlineOf(parseStatements(text, name, this.report), name, this.report);
     return this.expand(
       statements.filter(({ type }) => type !== "expect"),
@@ -83,6 +101,22 @@ async function withManifests(
   return loaded.map((each) =>
     each.type === "manifest" ? { type: "imported", file: each.file.name, objects: objects[next++] } : each,
   );
+}
+
+function sizeOf(declaration: Declaration): number {
+  if ("objects" in declaration) return declaration.objects.length;
+  return declaration.type === "object" && declaration.kind === "namespace" ? 1 + declaration.body.parts.length : 1;
+}
+
+/** Each case is bound with all that they share, so that counts once for each. */
+function caseMaker(shared: readonly Declaration[]): (name: Word, declarations: Declaration[]) => Case {
+  const sharedSize = sumOf(shared.map(sizeOf));
+  let total = 0;
+  return ({ text, span }, declarations) => {
+    total += sharedSize + sumOf(declarations.map(sizeOf));
+    checkLimit("caseObjects", total, span, "Put some cases in another file.");
+    return { name: text, declarations };
+  };
 }
 
 function scenarioOf(
@@ -121,10 +155,11 @@ export async function linkDespiteMistakes(
       undefined,
       `To use both, write in the first: import "${another}"`,
     );
-  const text = main === undefined ? "" : textOf(await files.read(main, "scenarioBytes"));
+  const texts = new ScenarioTexts(files);
+  const text = main === undefined ? "" : await texts.read(main);
   const outline = outlineOf(parseStatements(text, main, report), main ?? paths[0], report);
   const chain = [main === undefined ? "" : await files.identify(main)];
-  const importer = new Importer(files, report, new Set(chain));
+  const importer = new Importer(files, texts, report, new Set(chain));
   const own: LoadedItem[][] = [];
   for (const path of paths)
     own.push(
@@ -136,9 +171,10 @@ export async function linkDespiteMistakes(
     readData(await withManifests(loaded, context), traces, context);
   const declarations = await complete(own.flat());
   const cases: Case[] = [];
+  const caseOf = caseMaker(declarations);
   for (const { name, statements } of outline.cases) {
-    const loaded = await new Importer(files, report, new Set(importer.seen)).expand(statements, chain);
-    cases.push({ name: name.text, declarations: await complete(loaded) });
+    const loaded = await new Importer(files, texts, report, new Set(importer.seen)).expand(statements, chain);
+    cases.push(caseOf(name, await complete(loaded)));
   }
   return scenarioOf(outline, { declarations, cases, traces }, report);
 }
@@ -164,7 +200,9 @@ export function linkText(text: string, file: string = "scenario.pf"): Scenario {
         return refuse(statement.span);
       return statement.type === "scenario" || statement.type === "case" ? [] : [statement];
     });
-  const cases = outline.cases.map(({ name, statements }) => ({ name: name.text, declarations: declare(statements) }));
-  const parts = { declarations: declare(outline.statements), cases, traces: new Map() };
+  const declarations = declare(outline.statements);
+  const caseOf = caseMaker(declarations);
+  const cases = outline.cases.map(({ name, statements }) => caseOf(name, declare(statements)));
+  const parts = { declarations, cases, traces: new Map() };
   return finish(scenarioOf(outline, parts, report), report);
 }

@@ -1,4 +1,5 @@
 import { fail } from "../diagnostics/diagnostic.js";
+import { checkLimit } from "../diagnostics/limits.js";
 import type { Report } from "../diagnostics/report.js";
 import { nearest } from "../diagnostics/suggest.js";
 import { epochMsOf } from "../scenario/expressions/literals.js";
@@ -65,6 +66,7 @@ export function outlineOf(statements: readonly Statement[], file: string, report
   for (const { span } of extras)
     report.error("duplicate", 'A file has at most one "scenario".', span, "Use a case for a variation.");
   const cases = statements.filter((statement) => statement.type === "case");
+  checkLimit("cases", cases.length, cases.at(-1)?.name.span, "To try many values, use a param and podfall sweep.");
   checkPlaces(statements, cases, report);
   const settings = header?.body ?? { properties: [], parts: [] };
   const timeZone = report.attempt(() => timeZoneOf(settings)) ?? "UTC";

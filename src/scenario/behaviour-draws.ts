@@ -1,4 +1,5 @@
 // The parts of a container's behaviour that `each(…)` can draw anew at every start.
+import { LIMITS, type LimitName } from "../diagnostics/limits.js";
 import type { RandomKey } from "../engine/chance.js";
 import { LARGEST_INT32 } from "../units/quantity.js";
 import type { Behaviour, DrawnField } from "./behaviour.js";
@@ -10,6 +11,8 @@ interface FieldRule {
   readonly kind: NumberKind;
   readonly least: number;
   readonly most: number;
+  /** The stated limit that `most` is, if it is one. */
+  readonly limit?: LimitName;
   /** Whether the field shapes the container's usage, so that replicas which draw it share no compiled curves. */
   readonly shapesUsage?: boolean;
 }
@@ -28,7 +31,7 @@ export const DRAWN_FIELDS: Readonly<Record<DrawnField, FieldRule>> = {
   burstEveryMs: { ...TIME, least: 100, shapesUsage: true },
   exitCode: { kind: "amount", least: 0, most: 255 },
   threads: COUNT,
-  processes: COUNT,
+  processes: { ...COUNT, most: LIMITS.processes.most, limit: "processes" },
 };
 
 export function drawField(field: DrawnField, curve: Curve, key: RandomKey | undefined): number {

@@ -33,5 +33,5 @@ test("a trace that cannot be read is not also called misplaced", async () => {
 });
 
 test.skipIf(process.platform === "win32")("a pipe that never ends is refused at the limit", async () => {
-  await expect(hostFiles.read("/dev/zero", "scenarioBytes")).rejects.toThrow("at most 16 MB");
+  await expect(hostFiles.read("/dev/zero", "scenarioBytes")).rejects.toThrow("at most 4 MB");
 });

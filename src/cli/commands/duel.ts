@@ -9,7 +9,7 @@ import { type BothOrders, DEFAULT_SITUATIONS, Duel, type DuelResult, MOST_EXAMPL
 import { checkGivenVocabulary } from "../../studies/duel/given.js";
 import { type GivenVocabulary, learnVocabulary } from "../../studies/duel/vocabulary.js";
 import { print, printJson, setVerdict } from "../console.js";
-import { assignment, wholeNumber } from "../options.js";
+import { assignment, countWithin, wholeNumber } from "../options.js";
 
 type GivenPairs = NonNullable<GivenVocabulary["labels"]>;
 
@@ -98,7 +98,7 @@ export function register(program: Command): void {
       "kubernetes, qos-first, or a module whose default export ranks the pods",
     )
     .option("--against <order>", "the other order", "kubernetes")
-    .option("--situations <n>", "how many to generate", wholeNumber(1), DEFAULT_SITUATIONS)
+    .option("--situations <n>", "how many to generate", countWithin("situations"), DEFAULT_SITUATIONS)
     .option("--seed <n>", "picks the situations", wholeNumber(0), 1)
     .option("--label <key=values>", "values of a label that the order's source lacks; may be repeated", addValues)
     .option("--annotation <key=values>", "the same for an annotation", addValues)

@@ -13,17 +13,9 @@ import { type Shard, WHOLE } from "../../studies/sweep/design.js";
 import { SHARD_FORMAT_VERSION, type ShardHeader } from "../../studies/sweep/shards.js";
 import { counted, figure } from "../../units/wording.js";
 import { print, printJson } from "../console.js";
-import { assignment, defaultOutFolder, wholeNumber, wholeNumberUpTo } from "../options.js";
+import { assignment, countWithin, defaultOutFolder, wholeNumber } from "../options.js";
 import { withOutputOptions } from "../output-options.js";
-import {
-  claimName,
-  DEFAULT_CLAIM,
-  DEFAULT_IMAGE,
-  imageName,
-  type JobOptions,
-  MOST_JOB_SHARDS,
-  printJob,
-} from "../print-job.js";
+import { claimName, DEFAULT_CLAIM, DEFAULT_IMAGE, imageName, type JobOptions, printJob } from "../print-job.js";
 import { printSweep } from "../print-study.js";
 import { writeStudy } from "../resume.js";
 import {
@@ -64,7 +56,7 @@ function shard(text: string): Shard {
 function checkShardSize({ grid }: Study, of: number): void {
   const needed = Math.ceil(grid.runs / LIMITS.shardRuns.most);
   const split =
-    needed <= MOST_JOB_SHARDS ? `, or split it into at least ${needed} shares with --shard or --print-job` : "";
+    needed <= LIMITS.jobShards.most ? `, or split it into at least ${needed} shares with --shard or --print-job` : "";
   const count = Number.isSafeInteger(grid.runs) ? figure(grid.runs) : "countless";
   const runs = Number.isSafeInteger(grid.runs) ? grid.runsIn({ number: 1, of }) : Infinity;
   checkLimit("shardRuns", runs, undefined, `This sweep has ${count} runs. Vary less or use fewer --seeds${split}.`);
@@ -146,7 +138,7 @@ export function register(program: Command): void {
   withWorkbookOption(withOutputOptions(withStudyOptions(command), "out/<file's stem>-sweep"))
     .option("--budget <runs>", "refuse a sweep of more runs than this", wholeNumber(1))
     .option("--shard <i/n>", "run only share i of n, for podfall merge to join", shard)
-    .addOption(job.argParser(wholeNumberUpTo(MOST_JOB_SHARDS)).conflicts("shard"))
+    .addOption(job.argParser(countWithin("jobShards")).conflicts("shard"))
     .option("--image <image>", `the Job's image, with podfall on its PATH (default: ${DEFAULT_IMAGE})`, imageName)
     .option(
       "--claim <name>",

@@ -13,7 +13,7 @@ import { coloursFor } from "../../output/terminal/text.js";
 import { countOf, type TestResult } from "../../studies/regression/test-case.js";
 import { EXIT, print, printDiagnostics, printJson, setVerdict } from "../console.js";
 import { withDenyOption } from "../deny.js";
-import { MOST_JOBS, passRate, wholeNumber, wholeNumberUpTo, withSimulationOptions } from "../options.js";
+import { countWithin, passRate, wholeNumber, withSimulationOptions } from "../options.js";
 import { type TestOptions, TestRunner } from "../test-runner.js";
 
 const HELP = `
@@ -79,7 +79,7 @@ export function register(program: Command): void {
       wholeNumber(1),
     )
     .option("--pass <share>", "the share of those seeds that must pass (default: 100%)", passRate)
-    .option("--jobs <n>", "worker threads for --seeds (default: one per core)", wholeNumberUpTo(MOST_JOBS));
+    .option("--jobs <n>", "worker threads for --seeds (default: one per core)", countWithin("jobs"));
   withDenyOption(withSimulationOptions(command))
     .option("--json", "print the results as JSON")
     .addHelpText("after", HELP)

@@ -57,9 +57,9 @@ function hasContent({ cells }: GridRow): boolean {
   return cells.some((cell) => cell !== "");
 }
 
-function linesIn(text: string, from: number, to: number): number {
+function countIn(text: string, mark: string, from: number = 0, to: number = text.length): number {
   let count = 0;
-  for (let at = text.indexOf("\n", from); at >= 0 && at < to; at = text.indexOf("\n", at + 1)) count++;
+  for (let at = text.indexOf(mark, from); at >= 0 && at < to; at = text.indexOf(mark, at + 1)) count++;
   return count;
 }
 
@@ -77,7 +77,7 @@ function splitRows(text: string, separator: string, preview: number = 0): { rows
     };
     if (errors.length > 0) unclosed ??= row;
     if (hasContent(row)) rows.push(row);
-    line += linesIn(text, cursor, meta.cursor);
+    line += countIn(text, "\n", cursor, meta.cursor);
     cursor = meta.cursor;
   };
   Papa.parse<string[]>(text, { delimiter: separator, newline: "\n", fastMode: false, preview, step });
@@ -92,9 +92,11 @@ function csvGrid(file: string, text: string, isWanted: Recogniser): Grid {
     fail("data-format", `${file} is neither text nor an .xlsx workbook.`, startOf(file), advice);
   }
   const remedy = "Export a longer step or a shorter time, or fetch the data with podfall pull.";
-  checkLimit("tableRows", linesIn(text, 0, text.length), startOf(file), remedy);
+  const lines = countIn(text, "\n");
+  checkLimit("tableRows", lines, startOf(file), remedy);
   const separator = SEPARATORS.find((candidate) => isWanted(splitRows(text, candidate, PREVIEW_ROWS).rows));
   if (separator === undefined) return { file, rows: [] };
+  checkLimit("tableCells", lines + countIn(text, separator), startOf(file), remedy);
   const { rows, unclosed } = splitRows(text, separator);
   if (unclosed) {
     const span = spanOfCell(file, unclosed, 0);

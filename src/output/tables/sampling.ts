@@ -1,3 +1,4 @@
+import { checkLimit } from "../../diagnostics/limits.js";
 import { isBatch, workloadKey } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import { DAY_MS, formatDuration, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../units/duration.js";
@@ -77,6 +78,7 @@ export function chooseSampling(plan: Plan, named: readonly TableName[] = [], ask
   const countsContainers = !oversized.includes("containers") || named.includes("containers");
   const rowsPerSample = Math.max(rows.nodes, rows.workloads, countsContainers ? rows.containers : 0);
   const everyMs = askedEveryMs ?? intervalFor(plan, rowsPerSample);
+  checkLimit("samples", plan.durationMs / everyMs, undefined, "Choose a longer --every.");
   const widening =
     `Samples are taken every ${formatDuration(everyMs)}, not every tick, to keep tables small. ` +
     "Peaks are kept; --every overrides it.";

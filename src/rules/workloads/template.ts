@@ -16,7 +16,12 @@ function canonical(value: unknown): unknown {
   return entries.sort(([a], [b]) => compareText(a, b)).map(([key, field]) => [key, canonical(field)]);
 }
 
-/** Whether a controller would see no change. Behaviour such as `startup` counts: it stands for the image. */
+/** All that a controller sees of a template. Behaviour such as `startup` counts: it stands for the image. */
+export function templateKey(template: PodSpec): string {
+  return JSON.stringify(canonical(template));
+}
+
+/** Whether a controller would see no change. */
 export function isSameTemplate(a: PodSpec, b: PodSpec): boolean {
-  return a === b || JSON.stringify(canonical(a)) === JSON.stringify(canonical(b));
+  return a === b || templateKey(a) === templateKey(b);
 }

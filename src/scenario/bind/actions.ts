@@ -48,6 +48,7 @@ export class ActionBinder {
       for (const { value } of this.builder.catalogue.pools.matching(each.action.pool.text))
         this.upgraded.add(value.name);
     }
+    let total = 0;
     return timedStatements(declarations, this.context).flatMap(({ statement, atMs, context }) => {
       const { span } = statement;
       if (atMs > evaluator.durationMs) {
@@ -57,6 +58,8 @@ export class ActionBinder {
       const bodies = report.attempt(() =>
         statement.type === "applied" ? applier.bodiesOf(statement) : this.bodiesOf(statement, context),
       );
+      total += bodies?.length ?? 0;
+      checkLimit("actions", total, span);
       return (bodies ?? []).map((body) => ({ span, ...body, atMs }));
     });
   }

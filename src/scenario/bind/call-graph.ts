@@ -16,14 +16,14 @@ export function callersFirst(workloads: Iterable<WorkloadSpec>): WorkloadSpec[] 
         "Remove one needs or calls.",
       );
     }
-    checkLimit("nesting", path.length, spec.span, "So may calls between workloads.");
+    checkLimit("callDepth", path.length, spec.span);
     let depth = depths.get(spec);
     if (depth !== undefined) return depth;
     depth = 0;
     for (const callee of spec.dependencies.flatMap(({ workload }) => byKey.get(workload) ?? [])) {
       depth = Math.max(depth, 1 + visit(callee, [...path, spec]));
     }
-    checkLimit("nesting", depth, spec.span, "So may calls between workloads.");
+    checkLimit("callDepth", depth, spec.span);
     depths.set(spec, depth);
     return depth;
   };

@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import { fail, placeOf, type Span } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { invariant } from "../../engine/invariant.js";
 import { appendTo } from "../../units/lists.js";
@@ -17,17 +18,13 @@ export interface Slot<Item> {
   readonly span?: Span;
 }
 
-/** Each star multiplies the time that a failing match can take. */
-const MOST_STARS = 5;
-const LONGEST_GLOB = 1000;
-
 export function isGlob(text: string): boolean {
   return /[*?]/.test(text);
 }
 
 export function globMatcher(pattern: string, span?: Span): (text: string) => boolean {
-  if (pattern.length > LONGEST_GLOB || pattern.split("*").length > MOST_STARS + 1)
-    fail("over-limit", `A glob may have at most ${LONGEST_GLOB} characters and ${MOST_STARS} stars.`, span);
+  checkLimit("globLength", pattern.length, span);
+  checkLimit("globStars", pattern.split("*").length - 1, span);
   const matches = picomatch(pattern, { dot: true, bash: true, nonegate: true, noextglob: true, nobrace: true });
   // Given a second argument, as `filter` gives, picomatch returns an object, which is always true.
   return (text) => matches(text);

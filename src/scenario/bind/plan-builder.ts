@@ -5,7 +5,7 @@ import { applyNodeTotals } from "../measurements/node-totals.js";
 import type { PoolSpec } from "../objects/node.js";
 import { DEFAULT_KARPENTER, type KarpenterSettings } from "../objects/node-pool.js";
 import type { BudgetSpec, ClaimSpec } from "../objects/policy.js";
-import { type WorkloadSpec, workloadKey } from "../objects/workload.js";
+import { isBatch, type WorkloadSpec, workloadKey } from "../objects/workload.js";
 import type { Plan } from "../plan.js";
 import { KARPENTER } from "../properties/node-pool.js";
 import { type BindContext, within } from "../properties/property-value.js";
@@ -25,6 +25,10 @@ type Objects = Pick<
   Plan,
   "pools" | "namespaces" | "priorityClasses" | "workloads" | "creations" | "budgets" | "services"
 >;
+
+function podsAtOnce({ kind, replicas, job }: Pick<WorkloadSpec, "kind" | "replicas" | "job">): number {
+  return isBatch(kind) ? Math.min(job.parallelism, job.completions ?? Infinity) : replicas;
+}
 
 /** Turns the catalogue's drafts into the plan's objects: as they are at the start, and after each timed patch. */
 export class PlanBuilder {
@@ -68,6 +72,9 @@ export class PlanBuilder {
   }
 
   workload(draft: WorkloadDraft): WorkloadSpec {
+    checkLimit("podContainers", draft.template.containers.length, draft.span);
+    // A count that an action or a schedule brings later would otherwise be refused only in the middle of the run.
+    checkLimit("containers", podsAtOnce(draft) * draft.template.containers.length, draft.span);
     const { workloads, analysisLengthsMs } = this.catalogue;
     const spec = finishWorkload(draft, workloads, this.nodes, this.budgetedByAction.has(workloadKey(draft)));
     return withAnalysisLengths(spec, analysisLengthsMs);
@@ -91,6 +98,8 @@ export class PlanBuilder {
 
   objectsAtStart(): Objects {
     const { catalogue, context } = this;
+    const drafts = catalogue.workloads.items;
+    checkLimit("workloads", drafts.length, drafts.at(-1)?.span);
     const creations = [...catalogue.creations].flatMap(({ value }): (WorkloadSpec | ClaimSpec)[] => {
       return [
         value.kind === "PersistentVolumeClaim" ? value : (context.report.attempt(() => this.workload(value)) ?? value),
@@ -103,7 +112,7 @@ export class PlanBuilder {
       checkLimit("containers", containerTotal, workload.span);
       this.warnOfUnknownNode(workload);
     }
-    const own = catalogue.workloads.items.flatMap((draft) => this.budget(draft) ?? []);
+    const own = drafts.flatMap((draft) => this.budget(draft) ?? []);
     const budgets = new Map(
       [...catalogue.budgets.items, ...own].map((budget) => [`${budget.namespace}/${budget.name}`, budget]),
     );
@@ -118,9 +127,11 @@ export class PlanBuilder {
     };
   }
 
-  private firstPodCount({ kind, replicas, job, template }: WorkloadSpec): number {
-    if (kind === "Job") return Math.min(job.parallelism, job.completions ?? Infinity);
-    return kind === "DaemonSet" && template.nodeSelector.size === 0 ? this.nodes.first.size : replicas;
+  private firstPodCount(spec: WorkloadSpec): number {
+    if (spec.kind === "CronJob") return 0;
+    return spec.kind === "DaemonSet" && spec.template.nodeSelector.size === 0
+      ? this.nodes.first.size
+      : podsAtOnce(spec);
   }
 
   /** Warns of a `nodeName` that no node has. Kubernetes accepts it, and the pod then stays Pending with no event. */

@@ -1,4 +1,5 @@
 import { fail, InputError } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
 import { nearest, suggest } from "../../diagnostics/suggest.js";
 import { qualified } from "../../units/wording.js";
 import { UNKNOWN_BEHAVIOUR } from "../behaviour.js";
@@ -90,12 +91,14 @@ function containersOf(draft: WorkloadDraft, block: Block, context: BindContext, 
     parts: [],
   };
   const parts = partsNamed(block, ...Object.keys(ROLES));
+  checkLimit("podContainers", parts.length, draft.span);
   const containers = withParts(draft.template.containers, parts, { context, isGlob }, (known, name, { word }, body) => {
     const role = ROLES[word.text];
     if (known === undefined && !isGlob) warnOfMisspeltContainer(name, body, draft, context);
     return apply(known && role === "app" ? known : { ...(known ?? blankContainer(name.text, role)), role }, body);
   });
   if (!containers.some(isApp)) containers.push(blankContainer(draft.name, "app"));
+  checkLimit("podContainers", containers.length, draft.span);
   const first = containers.findIndex(isApp);
   if (direct.properties.length > 0) containers[first] = apply(containers[first], direct);
   return [...containers.filter((container) => !isApp(container)), ...containers.filter(isApp)];

@@ -21,9 +21,12 @@ export class ExpectationBinder {
 
   bindAll(statements: readonly StatementOf<"expect">[]): Expectation[] {
     const { report } = this.context;
+    let total = 0;
     return statements.flatMap(({ text, span, timing, condition }) => {
       const when = report.attempt(() => this.when(timing));
       const assertions = report.attempt(() => this.assertions(condition));
+      total += assertions?.length ?? 0;
+      checkLimit("expectations", total, span);
       return when && assertions ? [{ text, span, ...when, waitsForReady: timing.type === "always", assertions }] : [];
     });
   }
@@ -53,7 +56,7 @@ export class ExpectationBinder {
     let combinations: GlobMatches[] = [new Map()];
     for (const [key, matches] of globs) {
       checkLimit(
-        "containers",
+        "expectations",
         combinations.length * matches.length,
         condition.span,
         "These globs pair up too many workloads.",

@@ -41,11 +41,11 @@ interface FieldValue {
 
 /** Reads a field that may be drawn for each container. What is given, or its absence, replaces an earlier draw. */
 function readField(field: DrawnField, given: PropertyValue | undefined, earlier: Behaviour["draws"]): FieldValue {
-  const { kind, least, most } = DRAWN_FIELDS[field];
+  const { kind, least, most, limit } = DRAWN_FIELDS[field];
   const curve = given?.drawnForEach(kind);
   if (curve !== undefined) return { value: drawField(field, curve, undefined), draws: { ...earlier, [field]: curve } };
   const others = Object.entries(earlier ?? {}).filter(([name]) => name !== field);
-  const value = kind === "time" ? given?.timeMs(least) : given?.whole(least, most);
+  const value = kind === "time" ? given?.timeMs(least) : limit ? given?.count(limit, least) : given?.whole(least, most);
   return { value, draws: others.length > 0 ? Object.fromEntries(others) : undefined };
 }
 

@@ -1,4 +1,5 @@
 import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
 import { nearest } from "../../diagnostics/suggest.js";
 import type { Quantity } from "../../units/quantity.js";
 import type { Labels } from "../objects/labels.js";
@@ -74,6 +75,7 @@ export class Entries {
         else merged.set(key.text as Key, read(new PropertyValue(key.text, value, within(this.context, key.text))));
       });
     }
+    checkLimit("keys", merged.size, this.word.span);
     return merged;
   }
 

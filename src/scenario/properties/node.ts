@@ -1,5 +1,4 @@
 import { fail } from "../../diagnostics/diagnostic.js";
-import { checkLimit } from "../../diagnostics/limits.js";
 import { HOUR_MS, SECOND_MS } from "../../units/duration.js";
 import { toUnits } from "../../units/quantity.js";
 import { CAPACITY_TYPE_LABEL, CAPACITY_TYPES } from "../objects/machine.js";
@@ -15,9 +14,7 @@ const CAPACITIES = ["cpu", "memory", "pods", "ephemeral-storage", "pids", "inode
 export const DEFAULT_BOOT_MS = 90_000;
 
 export function nodeCount(value: PropertyValue): number {
-  const count = value.whole(0, Infinity);
-  checkLimit("nodes", count, value.span);
-  return count;
+  return value.count("nodes");
 }
 
 /** Makes a row's `apply` for a property of each node, which changes the pool's template and imported members alike. */

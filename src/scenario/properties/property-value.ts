@@ -1,4 +1,5 @@
 import { fail, type Span } from "../../diagnostics/diagnostic.js";
+import { checkLimit, type LimitName } from "../../diagnostics/limits.js";
 import type { Report } from "../../diagnostics/report.js";
 import { suggest } from "../../diagnostics/suggest.js";
 import { formatDuration } from "../../units/duration.js";
@@ -89,6 +90,13 @@ export class PropertyValue {
     if (value.denominator !== 1n) this.refuse(`must be a whole number, not ${number}`);
     if (number < least) this.refuse(`must be at least ${least}, not ${number}`);
     return number <= most ? number : this.refuse(`must be at most ${most}, not ${number}`);
+  }
+
+  /** A whole number that one of the stated limits bounds. */
+  count(limit: LimitName, least: number = 0): number {
+    const count = this.whole(least, Infinity);
+    checkLimit(limit, count, this.span);
+    return count;
   }
 
   /** 70 for `70%`, and undefined for anything that is not a percentage. */

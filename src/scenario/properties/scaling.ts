@@ -1,6 +1,5 @@
 // Reads the workload properties that have several keys: `strategy`, `autoscale` and `disruptionBudget`.
 import { fail } from "../../diagnostics/diagnostic.js";
-import { checkLimit } from "../../diagnostics/limits.js";
 import type { AutoscalerMetric, AutoscalerSpec } from "../objects/autoscaler.js";
 import type { BudgetSpec } from "../objects/policy.js";
 import type { Strategy, WorkloadSpec } from "../objects/workload.js";
@@ -10,9 +9,7 @@ import type { PropertyValue } from "./property-value.js";
 export type BudgetBounds = Pick<BudgetSpec, "minAvailable" | "maxUnavailable">;
 
 export function replicaCount(value: PropertyValue, least: number = 0): number {
-  const count = value.whole(least, Infinity);
-  checkLimit("containers", count, value.span);
-  return count;
+  return value.count("containers", least);
 }
 
 export function strategyOf(entries: Entries, { kind, strategy }: WorkloadSpec): Strategy {

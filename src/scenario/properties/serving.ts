@@ -1,8 +1,7 @@
+import { LIMITS } from "../../diagnostics/limits.js";
 import type { ServingSpec } from "../objects/serving.js";
 import type { PropertyValue } from "./property-value.js";
 import type { PropertyTable } from "./table.js";
-
-const MOST_RETRIES = 20;
 
 function budgetOf(value: PropertyValue): number {
   const percent = value.percent();
@@ -35,8 +34,8 @@ export const SERVING: PropertyTable<ServingSpec> = {
     retries: {
       example: "2",
       default: "0",
-      help: `How often a caller tries again after a failure, at once. At most ${MOST_RETRIES}.`,
-      apply: (entries) => ({ retries: entries.optional((value) => value.whole(0, MOST_RETRIES)) ?? 0 }),
+      help: `How often a caller tries again after a failure, at once. At most ${LIMITS.retries.most}.`,
+      apply: (entries) => ({ retries: entries.optional((value) => value.count("retries")) ?? 0 }),
     },
     retryBudget: {
       example: "10%",

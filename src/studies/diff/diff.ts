@@ -1,4 +1,5 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
 import { fewestReplicas, isScalable, workloadKey } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { Scenario } from "../../scenario/scenario.js";
@@ -238,6 +239,7 @@ export async function findDifferences(runner: Runner, question: DiffQuestion): P
   ];
   const isEitherRandom = isRandom || [...plans.values()].some(([base]) => variesBySeed(base));
   const runsASeed = settings.length * 2;
+  checkLimit("searchSeeds", shared.length * (question.seeds ?? 1), undefined, "Use fewer --seeds.");
   runner.require(runsASeed * (question.seeds ?? 1));
   const seeds =
     question.seeds ?? (isEitherRandom ? Math.min(DIFF_DEFAULTS.seeds, Math.floor(runner.runsLeft / runsASeed)) : 1);

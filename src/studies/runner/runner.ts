@@ -1,4 +1,5 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
 import { parseEdits } from "../../input/language/parse.js";
 import { bind } from "../../scenario/bind/bind.js";
 import type { Bindings, Edits, Plan } from "../../scenario/plan.js";
@@ -77,6 +78,7 @@ export class Runner {
   /** Every case with each of these seeds, which by default are the design's. */
   trials(seeds: number = this.design.seeds, firstSeed: number = this.design.firstSeed): Trial[] {
     const { cases } = this.design;
+    checkLimit("searchSeeds", seeds * cases.length, undefined, "Use fewer --seeds.");
     return Array.from({ length: seeds }, (_, index) =>
       cases.map((caseName) => ({ caseName, seed: firstSeed + index })),
     ).flat();

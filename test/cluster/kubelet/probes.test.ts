@@ -180,7 +180,7 @@ test.each([
   ["pod p { readinessProbe periodSeconds=5 }", 'readinessProbe has no key "periodSeconds".'],
   ["pod p { initContainer i { startupProbe period=5s } }", "An init container has no startupProbe."],
   ["pod p { serving { retryBudget 10 } }", "retryBudget must be a percentage."],
-  ["pod p { serving { retries 21 } }", "retries must be at most 20, not 21."],
+  ["pod p { serving { retries 21 } }", "This is beyond a limit: a request may be retried at most 20 times."],
   [
     "pod p { }; expect latency(p, percentile: 99%) < 1s",
     '"p" has no serving block, so nothing queues and its latency is not simulated.',

@@ -15,14 +15,19 @@ describe("at a limit it is accepted, and one past it refused by name", () => {
   test.each([
     ["64 deep", 64, (depth) => `${NODE}param p = ${nested(depth, "(", "1")}`],
     ["2,000 terms", 2000, (terms) => `${NODE}param p = ${many(terms, "1", " + ")}`],
-    ["16 MB", 16e6, (length) => `${NODE}#`.padEnd(length, "x")],
+    ["4 MB", 4e6, (length) => `${NODE}#`.padEnd(length, "x")],
     ["50,000 nodes", 49_999, (count) => `${NODE}node w { count ${count}; capacity cpu=1, memory=1Gi }`],
-    ["1 million containers", 500_000, (count) => `${NODE}deployment a { replicas ${count}; sidecar s {} }`],
-    ["1 million containers", 500_000, (count) => `${NODE}job a { parallelism ${count}; sidecar s {} }`],
-    ["1 million containers", 500_000, (count) => `${NODE}deployment a { sidecar s {} }; at 1m scale a to ${count}`],
+    ["400,000 containers", 200_000, (count) => `${NODE}deployment a { replicas ${count}; sidecar s {} }`],
+    ["400,000 containers", 200_000, (count) => `${NODE}job a { parallelism ${count}; sidecar s {} }`],
+    ["400,000 containers", 200_000, (count) => `${NODE}deployment a { sidecar s {} }; at 1m scale a to ${count}`],
     [
-      "1 million containers",
-      100,
+      "400,000 containers",
+      200_000,
+      (count) => `${NODE}deployment a { sidecar s {} }; at 1m patch a { replicas ${count} }`,
+    ],
+    [
+      "400,000 containers",
+      40,
       (count) => `node w { count 10000; capacity cpu=1, memory=1Gi }; ${many(count, "daemonSet d#", ";")}`,
     ],
     ["10 years", 3653, (days) => `${NODE}scenario { duration ${days}d }`],
@@ -32,6 +37,12 @@ describe("at a limit it is accepted, and one past it refused by name", () => {
   ])("%s", (name, most, text) => {
     expect(mistakesIn(text(most))).toEqual([]);
     expect(mistakesIn(text(most + 1))).toMatchObject([{ code: "over-limit", message: expect.stringContaining(name) }]);
+  });
+
+  test("imported files share the 4 MB", async () => {
+    const files = (length) => ({ "a.pf": `${NODE}import "b.pf" #`.padEnd(3e6, "x"), "b.pf": "#".padEnd(length, "x") });
+    expect((await planOfFiles(files(1e6))).pools).toHaveLength(1);
+    await expect(planOfFiles(files(1e6 + 1))).rejects.toThrow(/^a.pf:2:8.*4 MB/);
   });
 
   test("imports 32 deep", async () => {

@@ -1,4 +1,4 @@
-import { isSameTemplate } from "../../../rules/workloads/template.js";
+import { templateKey } from "../../../rules/workloads/template.js";
 import type { PodSpec } from "../../../scenario/objects/pod.js";
 
 export interface Revision {
@@ -11,30 +11,30 @@ export interface Revision {
 export class Revisions {
   current: Revision;
   private count = 1;
-  /** The revisions that a patch can go back to. A restart annotates the template, so no earlier one can match. */
-  private sinceRestart: Revision[];
+  /**
+   * The revisions that a patch can go back to, by `templateKey`, once there has been one. A restart annotates the
+   * template, so no earlier one can match.
+   */
+  private sinceRestart: Map<string, Revision> | undefined;
 
   constructor(template: PodSpec) {
     this.current = { number: 1, template };
-    this.sinceRestart = [this.current];
   }
 
   /** Makes this template the current one. Returns whether that changed the revision. */
   adopt(template: PodSpec): boolean {
     const previous = this.current;
-    this.current = this.sinceRestart.findLast((each) => isSameTemplate(each.template, template)) ?? this.add(template);
+    if (template === previous.template) return false;
+    const key = templateKey(template);
+    this.sinceRestart ??= new Map([[templateKey(previous.template), previous]]);
+    this.current = this.sinceRestart.get(key) ?? { number: ++this.count, template };
     this.current.template = template;
+    this.sinceRestart.set(key, this.current);
     return this.current !== previous;
   }
 
   restart(): void {
-    this.sinceRestart = [];
-    this.current = this.add(this.current.template);
-  }
-
-  private add(template: PodSpec): Revision {
-    const revision = { number: ++this.count, template };
-    this.sinceRestart.push(revision);
-    return revision;
+    this.sinceRestart = undefined;
+    this.current = { number: ++this.count, template: this.current.template };
   }
 }
