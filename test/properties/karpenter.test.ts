@@ -1,6 +1,7 @@
 // Whatever the pods ask for and whatever befalls the nodes, Karpenter ends by running them all, and then rests.
 import alea from "seedrandom/lib/alea.js";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { DisruptionMethods } from "../../src/cluster/controllers/nodes/karpenter/disruption-methods.js";
 import { deploymentObject, storyWith } from "../support/stories.js";
 
 const SEEDS = Number(process.env.PODFALL_SEEDS ?? 12);
@@ -81,4 +82,22 @@ test.each(Array.from({ length: SEEDS }, (_, index) => index + 1))("seed %i", asy
     idle.map(({ name }) => name),
     context,
   ).toEqual([]);
+});
+
+test("the bound on a saving spares trials, and changes no decision", async ({ onTestFinished }) => {
+  const couldSave = vi.spyOn(DisruptionMethods.prototype, "couldSave");
+  onTestFinished(() => couldSave.mockRestore());
+  const decisions = async () => {
+    const all = [];
+    for (let seed = 1; seed <= SEEDS / 2; seed++) {
+      const { objects, text } = generate(seed);
+      const { all: eventsNamed } = await storyWith(objects, text);
+      all.push(eventsNamed("NodeDisrupted").map(({ seconds, message }) => `${seconds} ${message}`));
+    }
+    return all;
+  };
+  const bounded = await decisions();
+  expect(couldSave).toHaveReturnedWith(false);
+  couldSave.mockReturnValue(true);
+  expect(await decisions()).toEqual(bounded);
 });

@@ -1,6 +1,7 @@
 import type { Labels } from "../../scenario/objects/labels.js";
 import { HOSTNAME_LABEL } from "../../scenario/objects/placement.js";
 import type { HostPort } from "../../scenario/objects/pod.js";
+import { LARGEST_INT32 } from "../../units/quantity.js";
 import type { Amounts } from "../amounts.js";
 import type { SchedulableNode } from "../scheduling/framework.js";
 import type { PodShape } from "./pod-shapes.js";
@@ -32,6 +33,15 @@ export class ExistingNode implements Place {
   }
 }
 
+/** A consolidation may not rely on a node that is still starting. */
+function placesOn({ node: { allocatable, requested }, slot }: ExistingNode, amounts: Amounts): number {
+  let places = slot === undefined ? 0 : LARGEST_INT32;
+  for (let row = 0; row < amounts.length; row++) {
+    if (amounts[row] > 0) places = Math.min(places, ((allocatable[row] ?? 0) - (requested[row] ?? 0)) / amounts[row]);
+  }
+  return Math.max(0, Math.floor(places));
+}
+
 /**
  * The nodes at one instant, in the order in which to try them. The trials of one search share it, and with it the
  * finding that most nodes are too full for most pods.
@@ -41,6 +51,7 @@ export class ExistingNodes {
   /** By node, and then by resource row. */
   private readonly free: Float64Array;
   private readonly withRoom = new Map<string, readonly number[]>();
+  private readonly places = new Map<string, number>();
 
   constructor(
     readonly nodes: readonly ExistingNode[],
@@ -63,6 +74,17 @@ export class ExistingNodes {
       if (this.hasRoom(index, amounts, undefined)) indexes.push(index);
     this.withRoom.set(amountsKey, indexes);
     return indexes;
+  }
+
+  /** At most this many such pods fit on the running nodes other than this one. */
+  placesFor(shape: PodShape, without: ExistingNode): number {
+    let places = this.places.get(shape.amountsKey);
+    if (places === undefined) {
+      places = 0;
+      for (const index of this.withRoomFor(shape)) places += placesOn(this.nodes[index], shape.amounts);
+      this.places.set(shape.amountsKey, places);
+    }
+    return places === 0 ? 0 : places - placesOn(without, shape.amounts);
   }
 
   hasRoom(index: number, amounts: Amounts, added: Amounts | undefined): boolean {

@@ -44,11 +44,33 @@ export function instanceTypesOf(
   return types;
 }
 
+/** What a machine holds, at the lowest of its prices. */
+interface Buy {
+  readonly allocatable: Amounts;
+  readonly price: number;
+}
+
+function bestBuysAmong(types: readonly InstanceType[]): Buy[] {
+  const buys = types.map(({ allocatable, offerings }) => ({
+    allocatable,
+    price: Math.min(...offerings.map(({ price }) => price)),
+  }));
+  const best: Buy[] = [];
+  for (const buy of buys.sort((a, b) => a.price - b.price)) {
+    const holdsAsMuch = ({ allocatable }: Buy): boolean =>
+      buy.allocatable.every((amount, row) => amount <= (allocatable[row] ?? 0));
+    if (!best.some(holdsAsMuch)) best.push(buy);
+  }
+  return best;
+}
+
 /** What every node that one NodePool could launch has in common. Karpenter calls it a NodeClaimTemplate. */
 export class NodeClaimTemplate {
   readonly name: string;
   readonly taints: readonly Taint[];
   readonly options: NodeOptions;
+  /** Its machines, cheapest first, without those that hold no more than a cheaper one. */
+  readonly bestBuys: readonly Buy[];
   /** By resource row, with Infinity for no limit. Empty if it has none at all. */
   readonly limits: Amounts;
   readonly mostNodes: number;
@@ -74,6 +96,7 @@ export class NodeClaimTemplate {
       offeringKeys,
       requirements.filter(({ key }) => !offeringKeys.has(key)),
     );
+    this.bestBuys = bestBuysAmong(types);
     const amounts = resourceLimits.size > 0 ? resources.amounts(resourceLimits) : [];
     this.limits = amounts.map((amount, row) => (limits.has(resources.names[row]) ? amount : Infinity));
     this.mostNodes = limits.has("nodes") ? amountOf(limits, "nodes") : Infinity;

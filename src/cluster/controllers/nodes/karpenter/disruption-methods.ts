@@ -1,6 +1,7 @@
 // Karpenter's four searches for nodes to remove. None changes anything.
 import { cheaperReplacement, type LaunchRequest } from "../../../../rules/karpenter/consolidation.js";
 import type { ExistingNodes } from "../../../../rules/karpenter/existing-nodes.js";
+import { couldSave } from "../../../../rules/karpenter/saving-bound.js";
 import { largestFirst, type SchedulingResult, type WaitingPod } from "../../../../rules/karpenter/scheduling.js";
 import type { DisruptionReason } from "../../../../scenario/objects/node-pool.js";
 import type { Candidate, Candidates } from "./candidates.js";
@@ -72,7 +73,7 @@ export class DisruptionMethods {
   oneNode(candidates: readonly Candidate[]): Search {
     const allowed = this.withAllowance(candidates, "Underutilized");
     for (const candidate of allowed) {
-      const command = this.consolidation([candidate]);
+      const command = this.couldSave(candidate) ? this.consolidation([candidate]) : undefined;
       if (command) return { command, isConstrained: false };
     }
     return { isConstrained: allowed.length < candidates.length };
@@ -97,6 +98,12 @@ export class DisruptionMethods {
     const pools = [...new Set(candidates.map(({ claim }) => claim.pool))];
     const open = pools.filter((pool) => this.budgets.allowance(pool, reason) > 0);
     return candidates.filter(({ claim }) => open.includes(claim.pool));
+  }
+
+  private couldSave({ node, pods }: Candidate): boolean {
+    const { state } = this;
+    this.existing ??= state.existingNodes();
+    return couldSave(pods.movable, state.existingNodeOf(node), node.spec.costPerHour, this.existing, state.templates());
   }
 
   private consolidation(candidates: readonly Candidate[]): Command | undefined {
