@@ -18,8 +18,13 @@ const IS_NODE_20 = process.versions.node.startsWith("20.");
 export function setStartFlags() {
   // By default the heap may grow to four times what is live, which is over a gigabyte for a large cluster.
   setFlagsFromString("--heap-growing-percent=40");
+  if (!IS_NODE_20) return;
   // Node 20 optimises so eagerly that a short run spends a third of its CPU compiling code that it has finished with.
-  if (IS_NODE_20) setFlagsFromString("--interrupt-budget=1000000");
+  setFlagsFromString("--interrupt-budget=1000000");
+  // The young generation starts at 1 MB, and the many collections in which it grows bring on a needless full one.
+  setFlagsFromString("--semi-space-growth-factor=16");
+  // Most objects die young, so helper threads would spend more on waiting than on copying.
+  setFlagsFromString("--no-parallel-scavenge");
 }
 
 setStartFlags();
