@@ -1,22 +1,17 @@
 import { HOUR_MS } from "../../units/duration.js";
 import type { CostOption, OptionsAccount } from "../account/options.js";
 import type { Provenance } from "../account/provenance.js";
-import { block, caveatRows, provenanceRows, type SheetRow, warningRows } from "./sheet-blocks.js";
-import type { Sheet, SheetCell } from "./sheet-xml.js";
+import { block, caveatRows, moneyCell, provenanceRows, type SheetRow, warningRows } from "./sheet-blocks.js";
+import type { Sheet } from "./sheet-xml.js";
 
 /** A twelfth of a year, as clouds bill it. */
 const HOURS_A_MONTH = 730;
-const WIDTHS = [40, 22, 22, 22, 70, 16];
+const WIDTHS = [32, 23, 21, 23, 60, 15];
 
 export interface OptionsSheetFacts {
   readonly account: OptionsAccount;
   readonly provenance: Provenance;
   readonly durationMsOf: (option: CostOption) => number;
-}
-
-/** Rounded as the page and the terminal round, since a spreadsheet would take half a cent the other way. */
-function moneyCell(value: number | undefined): SheetCell {
-  return { value: value === undefined ? undefined : Number(value.toFixed(2)), style: "money" };
 }
 
 function optionRows({ account: { options, baseline }, durationMsOf }: OptionsSheetFacts): SheetRow[] {
@@ -28,12 +23,12 @@ function optionRows({ account: { options, baseline }, durationMsOf }: OptionsShe
   return options.map((option) => {
     const monthly = monthlyOf(option);
     return [
-      { value: option.name, style: "wrapped" },
+      { value: option.name, style: option.isRecommended ? "lead" : "wrapped" },
       moneyCell(option.cost),
       moneyCell(monthly),
       moneyCell(before === undefined || monthly === undefined ? undefined : before - monthly),
-      { value: option.risk, style: "wrapped" },
-      { value: option.isRecommended ? "recommended" : "", style: "wrapped" },
+      option.risk,
+      { value: option.isRecommended ? "recommended" : "", style: "lead" },
     ];
   });
 }
@@ -57,10 +52,11 @@ export function optionsSheet(facts: OptionsSheetFacts, omissions: readonly strin
   const lines = (texts: readonly string[]): SheetRow[] => texts.map((text) => [text]);
   const rows: SheetRow[] = [
     [{ value: account.title, style: "title" }],
-    [account.headline],
+    [{ value: account.headline, style: "lead" }],
+    ...lines(account.remarks),
+    ...caveatRows(account),
     ...warningRows(omissions),
     ...block([...headings, "Choice"], optionRows(facts)),
-    ...block(["Findings"], [...lines(account.remarks), ...caveatRows(account)]),
     ...block(["Notes"], lines([...methodSentences(account), ...account.notes])),
     ...provenanceRows(provenance),
   ];

@@ -9,15 +9,18 @@ export const SPREADSHEET_NAMESPACE = "http://schemas.openxmlformats.org/spreadsh
 /** A cell names its style by position in this list. `font`, `fill` and `format` refer to the lists in `stylesXml`. */
 const STYLES = {
   plain: {},
-  title: { font: 1 },
+  title: { font: 1, isWrapped: true },
   heading: { font: 2, fill: 2 },
-  warning: { font: 3 },
+  numberHeading: { font: 2, fill: 2, isRight: true },
+  lead: { font: 2, isWrapped: true },
+  warning: { font: 3, isWrapped: true },
   wrapped: { isWrapped: true },
-  percent: { format: 164 },
+  number: { isWrapped: true, isRight: true },
+  percent: { format: 164, isWrapped: true, isRight: true },
   dateTime: { format: 165 },
   date: { format: 166 },
   /** Format 4 is built in: `#,##0.00`. */
-  money: { format: 4, isWrapped: true },
+  money: { format: 4, isWrapped: true, isRight: true },
 } satisfies Record<string, StyleSpec>;
 
 interface StyleSpec {
@@ -25,6 +28,8 @@ interface StyleSpec {
   readonly fill?: number;
   readonly format?: number;
   readonly isWrapped?: boolean;
+  /** With an indent, which keeps a figure apart from the text in the next column. */
+  readonly isRight?: boolean;
 }
 
 export type CellStyle = keyof typeof STYLES;
@@ -52,9 +57,10 @@ const NEEDS_NO_ESCAPE = /^[\d A-Za-z.,:/()%=-]*$/;
 export function stylesXml(): string {
   const font = (start: string, size: number, colour: string = ""): string =>
     `<font>${start}<sz val="${size}"/>${colour}<name val="Calibri"/><family val="2"/></font>`;
-  const formats = Object.values<StyleSpec>(STYLES).map(({ font = 0, fill = 0, format = 0, isWrapped }) => {
+  const formats = Object.values<StyleSpec>(STYLES).map(({ font = 0, fill = 0, format = 0, isWrapped, isRight }) => {
     const ids = `numFmtId="${format}" fontId="${font}" fillId="${fill}" borderId="0" xfId="0"`;
-    const alignment = isWrapped ? '<alignment vertical="top" wrapText="1"/>' : "";
+    const placing = `${isWrapped ? ' vertical="top" wrapText="1"' : ""}${isRight ? ' horizontal="right" indent="1"' : ""}`;
+    const alignment = placing && `<alignment${placing}/>`;
     return `<xf ${ids} applyNumberFormat="1" applyFont="1" applyFill="1" applyAlignment="1">${alignment}</xf>`;
   });
   // Excel reserves the first two fills, whatever a file puts there.
@@ -73,6 +79,7 @@ export function stylesXml(): string {
 <borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
 <cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
 <cellXfs count="${formats.length}">${formats.join("")}</cellXfs>
+<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
 </styleSheet>`;
 }
 
@@ -111,17 +118,21 @@ export function afterAddressXml(cell: SheetCell): string {
   return `"${style} t="inlineStr"><is><t${space}>${textXml(value)}</t></is></c>`;
 }
 
-/** A sheet's rows, from its first. */
-export function rowsXml(rows: Sheet["rows"]): string {
+/** A sheet's rows, from its first. Heights are in points. */
+export function rowsXml(rows: Sheet["rows"], heights: readonly number[] = []): string {
   const rowXml = (cells: readonly SheetCell[], row: number): string => {
     const written = cells.map(afterAddressXml).map((rest, at) => rest && `<c r="${columnLetters(at)}${row + 1}${rest}`);
-    return `<row r="${row + 1}">${written.join("")}</row>`;
+    const height = heights[row] ? ` ht="${heights[row]}" customHeight="1"` : "";
+    return `<row r="${row + 1}"${height}>${written.join("")}</row>`;
   };
   return rows.map(rowXml).join("");
 }
 
-/** The XML before a sheet's rows, and after them. */
-export function sheetEdges({ widths, tableRows }: SheetLayout): { readonly start: string; readonly end: string } {
+/** The XML before a sheet's rows, and after them. `merged` are ranges such as `A1:F1`. A sheet prints one page wide. */
+export function sheetEdges(
+  { widths, tableRows }: SheetLayout,
+  merged: readonly string[] = [],
+): { readonly start: string; readonly end: string } {
   const view =
     tableRows === undefined
       ? '<sheetView workbookViewId="0" showGridLines="0"/>'
@@ -129,9 +140,11 @@ export function sheetEdges({ widths, tableRows }: SheetLayout): { readonly start
   const columns = widths.map((width, at) => `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`);
   const lastColumn = columnLetters(widths.length - 1);
   const filter = tableRows === undefined ? "" : `<autoFilter ref="A1:${lastColumn}${tableRows + 1}"/>`;
-  const head = `<sheetViews>${view}</sheetViews><cols>${columns.join("")}</cols>`;
+  const head = `<sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><sheetViews>${view}</sheetViews><cols>${columns.join("")}</cols>`;
+  const ranges = merged.map((range) => `<mergeCell ref="${range}"/>`).join("");
+  const merges = ranges && `<mergeCells count="${merged.length}">${ranges}</mergeCells>`;
   return {
     start: `${XML_DECLARATION}<worksheet xmlns="${SPREADSHEET_NAMESPACE}">${head}<sheetData>`,
-    end: `</sheetData>${filter}</worksheet>`,
+    end: `</sheetData>${filter}${merges}<pageSetup orientation="landscape" fitToHeight="0"/></worksheet>`,
   };
 }

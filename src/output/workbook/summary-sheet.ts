@@ -3,12 +3,20 @@ import { momentsOf } from "../../units/moment.js";
 import { runProvenance } from "../account/provenance.js";
 import { disruptionsSentence, type RunAccount } from "../account/run-account.js";
 import { findingOf, VERDICT_WORDS, verdictAccount } from "../account/verdict.js";
-import { block, caveatRows, provenanceRows, type SheetRow, statementRows, warningRows } from "./sheet-blocks.js";
+import {
+  block,
+  caveatRows,
+  moneyCell,
+  provenanceRows,
+  type SheetRow,
+  statementRows,
+  warningRows,
+} from "./sheet-blocks.js";
 import type { Sheet } from "./sheet-xml.js";
 
 const MOST_PROBLEMS = 3;
 
-const WIDTHS = [44, 26, 14, 14, 14, 14, 14, 18];
+const WIDTHS = [44, 21, 12, 12, 12, 15, 16, 19];
 
 function figuresOf({ summary, plan }: RunAccount): SheetRow[] {
   const { totals } = summary;
@@ -18,7 +26,7 @@ function figuresOf({ summary, plan }: RunAccount): SheetRow[] {
     ["Restarts", totals.restarts],
     ["Preemptions", totals.preemptions],
     ["Refusals", totals.rejections],
-    [plan.currency ? `Cost (${plan.currency})` : "Cost", totals.cost],
+    [plan.currency ? `Cost (${plan.currency})` : "Cost", moneyCell(totals.cost)],
     ["Duration (s)", summary.durationSeconds],
     ["Sample interval (s)", summary.sampleSeconds],
     ["Seed", summary.seed],
@@ -55,7 +63,7 @@ function summaryRows(outcome: RunAccount, omissions: readonly string[]): SheetRo
     ...block(
       ["Expectation", "Result", "Found"],
       summary.expectations.map((result) => [
-        { value: result.text, style: "wrapped" },
+        result.text,
         result.passed ? "held" : { value: VERDICT_WORDS[result.verdict].label.toUpperCase(), style: "warning" },
         result.verdict === "cannot-tell" ? findingOf(result) : [result.found, result.cause].filter(Boolean).join(". "),
       ]),

@@ -2,7 +2,8 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { figure } from "../../units/wording.js";
 import type { Table } from "../tables/table.js";
 import { DeflatedPart } from "./deflated-part.js";
-import { rowsXml, type Sheet, sheetEdges } from "./sheet-xml.js";
+import { firstSheetXml } from "./first-sheet.js";
+import type { Sheet } from "./sheet-xml.js";
 import { MOST_SHEET_ROWS, TableSheet } from "./table-sheet.js";
 import { xlsxBytes } from "./xlsx.js";
 
@@ -34,7 +35,6 @@ export class Workbook {
     const omissions = this.warnings.map(({ message, suggestion }) => `${message} ${suggestion}`);
     const tables = this.sheets.filter(({ fits }) => fits).map((sheet) => sheet.finish());
     const first = firstSheet(omissions);
-    const { start, end } = sheetEdges(first);
-    return xlsxBytes([{ ...first, part: new DeflatedPart().add(start + rowsXml(first.rows) + end) }, ...tables]);
+    return xlsxBytes([{ ...first, part: new DeflatedPart().add(firstSheetXml(first)) }, ...tables]);
   }
 }

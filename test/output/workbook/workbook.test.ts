@@ -6,7 +6,8 @@ import readExcelFile from "read-excel-file/node";
 import { expect, test } from "vitest";
 import { TABLE_NAMES } from "../../../src/output/tables/run-tables.js";
 import { cellOf, dateColumn, numberColumn, textColumn } from "../../../src/output/tables/table.js";
-import { columnLetters, dateCell, rowsXml, sheetEdges } from "../../../src/output/workbook/sheet-xml.js";
+import { firstSheetXml } from "../../../src/output/workbook/first-sheet.js";
+import { columnLetters, dateCell, rowsXml, sheetEdges, stylesXml } from "../../../src/output/workbook/sheet-xml.js";
 import { summarySheet } from "../../../src/output/workbook/summary-sheet.js";
 import { TableSheet } from "../../../src/output/workbook/table-sheet.js";
 import { Workbook } from "../../../src/output/workbook/workbook.js";
@@ -50,6 +51,16 @@ test("a table's sheet has a frozen header and a filter, and no text that XML or 
   expect(xml).toContain("<t>a_x005F_x0041_</t>");
   expect(xml).toContain(`<t>${"x".repeat(32_766)}…</t>`);
   expect([0, 25, 26, 701, 702].map(columnLetters)).toEqual(["A", "Z", "AA", "ZZ", "AAA"]);
+});
+
+test("the first sheet gives every text the room to be read whole, and prints one page wide", () => {
+  const rows = [["x".repeat(100)], ["name", 1, "y".repeat(100)], ["label", "z"], ["count", 2]];
+  const xml = firstSheetXml({ name: "t", widths: [20, 10, 30], rows });
+  expect(xml).toContain('<mergeCells count="2"><mergeCell ref="A1:C1"/><mergeCell ref="B3:C3"/></mergeCells>');
+  expect(Array.from(xml.matchAll(/ ht="(\d+)"/g), ([, points]) => points / 15)).toEqual([2, 4, 1, 1]);
+  const [, style] = /<c r="C2" s="(\d+)"/.exec(xml);
+  expect(stylesXml().split("<cellXfs")[1].split("<xf ")[Number(style) + 1]).toContain('wrapText="1"');
+  expect(xml).toMatch(/fitToPage="1".*<pageSetup orientation="landscape" fitToHeight="0"/);
 });
 
 test("rows written straight into bytes have the XML that strings give", () => {
