@@ -49,7 +49,7 @@ export async function accountedRun(
   settings: AccountedRunSettings,
 ): Promise<{ outcome: RunAccount; warnings: Run["warnings"] }> {
   const { origin, folder, sampling, evictionOrder, page, tableSinks = [], tracksPeaks } = settings;
-  const recorder = new IncidentRecorder();
+  const recorder = new IncidentRecorder(() => run.cluster);
   const listener = joinListeners([
     { event: (event) => recorder.addEvent(event) },
     disruptionListener(

@@ -2,8 +2,9 @@ import type { Cluster } from "../../cluster/store/cluster.js";
 import type { Pod } from "../../cluster/store/objects.js";
 import { CPU, MEMORY } from "../../rules/amounts.js";
 import type { EventName } from "../../scenario/event-names.js";
+import { WORKLOAD_KINDS, workloadKey } from "../../scenario/objects/workload.js";
 import type { SimulationEvent } from "../../simulation/rows.js";
-import { plainRefusals } from "../../simulation/verdict/refusals.js";
+import { plainRefusals, taintReasonsOf } from "../../simulation/verdict/refusals.js";
 import { MINUTE_MS } from "../../units/duration.js";
 import { counted, figure, listed, memory, qualified, sentence } from "../../units/wording.js";
 import { DISRUPTION_KINDS, type DisruptionKind } from "./disruption-kinds.js";
@@ -86,11 +87,15 @@ function repeated(verb: string, count: number): string {
   return count === 1 ? verb : `${verb} ${count === 2 ? "twice" : counted(count, "time")}`;
 }
 
-function whyOf({ event, message }: SimulationEvent): string {
-  return sentence(event === "FailedScheduling" ? plainRefusals(message) : message);
+/** Call it as the scheduler refuses the pod. */
+function whyRefused({ namespace, workload, pod, message }: SimulationEvent, cluster: Cluster): string {
+  const refused = WORKLOAD_KINDS.flatMap((kind) => [
+    ...(cluster.workloads.get(workloadKey({ kind, namespace, name: workload }))?.pods ?? []),
+  ]).find(({ name }) => name === pod);
+  return sentence(plainRefusals(message, refused && taintReasonsOf(refused, cluster)));
 }
 
-function incidentOf(group: Group<unknown>, what: string, why: string = whyOf(group.first)): Incident {
+function incidentOf(group: Group<unknown>, what: string, why: string = sentence(group.first.message)): Incident {
   const { first, count } = group;
   return { timeMs: timeMsOf(first), count, who: subjectOf(group), namespace: first.namespace, what, why };
 }
@@ -155,7 +160,10 @@ function unplacedOf(cluster: Cluster): (Incident & { readonly workload: string }
       who,
       namespace: spec.namespace,
       what,
-      why: [sentence(plainRefusals(message)), ...shortfallsOf(waiting[0], cluster)].join(" "),
+      why: [
+        sentence(plainRefusals(message, taintReasonsOf(waiting[0], cluster))),
+        ...shortfallsOf(waiting[0], cluster),
+      ].join(" "),
       workload: qualified(spec.namespace, spec.name),
     };
   });
@@ -198,6 +206,8 @@ export class IncidentRecorder {
   /** The workloads of which some pod got a node. */
   private readonly placed = new Set<string>();
 
+  constructor(private readonly clusterOf: () => Cluster) {}
+
   addDisruption({ kind, event, groupKey, why }: Disruption): void {
     note(this.disruptions, groupKey, event, () => ({
       kind,
@@ -217,7 +227,9 @@ export class IncidentRecorder {
     this.warmUpWaits.delete(pod);
     if (failure === undefined) return;
     if (event.timeSeconds >= 0)
-      note(this.waits, qualified(event.namespace, event.workload), failure, () => "had to wait for a node");
+      note(this.waits, qualified(event.namespace, event.workload), failure, () =>
+        whyRefused(failure, this.clusterOf()),
+      );
     else if (failure === event) this.warmUpWaits.set(pod, event);
   }
 
@@ -241,7 +253,7 @@ export class IncidentRecorder {
     const stillWaiting = new Set(unplaced.map(({ workload }) => workload));
     const endedWaits = [...this.waits].filter(([name]) => !stillWaiting.has(name));
     const neverPlaced = endedWaits.flatMap(([name, group]) =>
-      this.placed.has(name) ? [] : incidentOf(group, "never found a node"),
+      this.placed.has(name) ? [] : incidentOf(group, "never found a node", group.extra),
     );
     // A back-off after a kill is told with that kill.
     const killed = new Set(
@@ -258,7 +270,9 @@ export class IncidentRecorder {
         group.extra.kind === "lost" ? outageOf(group) : disruptionIncidentOf(group),
       ),
       neverRan: [...refusals, ...unplaced, ...neverPlaced, ...stuckOf(cluster)].sort((a, b) => a.timeMs - b.timeMs),
-      waits: endedWaits.flatMap(([name, group]) => (this.placed.has(name) ? incidentOf(group, group.extra) : [])),
+      waits: endedWaits.flatMap(([name, group]) =>
+        this.placed.has(name) ? incidentOf(group, "had to wait for a node", group.extra) : [],
+      ),
       otherProblems: [
         ...crashLoops,
         ...[...this.otherProblems.values()].map((group) => incidentOf(group, repeated(group.extra, group.count))),

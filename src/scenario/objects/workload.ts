@@ -7,7 +7,8 @@ import type { ServingSpec } from "./serving.js";
 
 import type { VerticalAutoscalerSpec } from "./vertical-autoscaler.js";
 
-export type WorkloadKind = "Pod" | "Deployment" | "StatefulSet" | "DaemonSet" | "Job" | "CronJob";
+export const WORKLOAD_KINDS = ["Pod", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"] as const;
+export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
 
 /** Kubernetes' int-or-percent: 3, or 25 with `isPercent`. */
 export interface Portion {

@@ -10,7 +10,7 @@ import { eventRow, rankingRows } from "../recorder.js";
 import type { World } from "../world.js";
 import { isAtMaxNodes, isAtMaxReplicas } from "./maximum-cautions.js";
 import { reasonFor } from "./reasons.js";
-import { plainRefusals } from "./refusals.js";
+import { plainRefusals, taintReasonsOf } from "./refusals.js";
 
 export interface Cause {
   /** What binds, in a few words: "CPU requests", "web's maxReplicas". */
@@ -91,10 +91,11 @@ export class Diagnosis {
       this.lastRanking = ranking;
     });
     signals.event.on((event) => {
+      if (event.name === "FailedScheduling" || event.name === "BackOff") return;
       const cause = this.ofEvent(event);
       if (cause === undefined || event.workload === undefined) return;
       if (event.name === "Rejected") this.refusals.set(event.workload, event);
-      else if (event.name !== "FailedScheduling" && event.name !== "BackOff") this.setbacks.set(event.workload, cause);
+      else this.setbacks.set(event.workload, cause);
     });
     signals.nodePowerChanged.on((node) => {
       if (!node.isAlive) for (const pod of node.pods) this.setbacks.set(pod.workload, this.ofLostPod(pod, queue.nowMs));
@@ -116,7 +117,7 @@ export class Diagnosis {
       return { constraint, text: () => `${who} was refused ${this.at(timeMs)}. ${sentence(message)}` };
     }
     if (pod === undefined) return undefined;
-    if (name === "FailedScheduling") return this.ofUnschedulable(pod.workload, 1, message, timeMs);
+    if (name === "FailedScheduling") return this.ofUnschedulable(pod, 1, timeMs);
     if (name === "BackOff" || (name === "Started" && container?.restarts))
       return this.setbacks.get(pod.workload) ?? (container && this.ofExit(container));
     if (name === "Killing" || name === "NotReady") return this.ofProbe(pod, event);
@@ -152,8 +153,7 @@ export class Diagnosis {
     const { nowMs } = this.world.cluster.queue;
     const pods = [...workload.pods];
     const waiting = pods.filter(({ node, reason }) => node === undefined && reason === "Unschedulable");
-    if (waiting.length > 0)
-      return this.ofUnschedulable(workload, waiting.length, waiting[0].message, waiting[0].createdMs);
+    if (waiting.length > 0) return this.ofUnschedulable(waiting[0], waiting.length, waiting[0].createdMs);
     const refusal = this.refusals.get(workload);
     if (refusal && pods.length < workload.desired) return this.ofEvent(refusal);
     const unready = pods.find(({ isReady, node }) => !isReady || node?.isAlive === false);
@@ -274,7 +274,9 @@ export class Diagnosis {
     return { constraint: isAtLimit ? `${name}'s CPU limit` : "CPU on a node", text: shortage };
   }
 
-  private ofUnschedulable(workload: Workload, pods: number, message: string, sinceMs: number): Cause {
+  private ofUnschedulable(pod: Pod, pods: number, sinceMs: number): Cause {
+    const { workload, message } = pod;
+    const taintReasons = taintReasonsOf(pod, this.world.cluster);
     const [reasons] = message.split(/ no new claims| preemption:/);
     const full = [...this.world.cluster.pools.values()].find(isAtMaxNodes);
     const stated = schedulingConstraint(reasons);
@@ -285,7 +287,7 @@ export class Diagnosis {
     return {
       constraint: full ? `${constraint}, with the pool ${full.name} at its maximum` : constraint,
       text: () =>
-        `${nameOf(workload)} found no node for ${counted(pods, "pod")} from ${this.momentOf(sinceMs)}, because of ${constraint} (${plainRefusals(message)}).${pool}`,
+        `${nameOf(workload)} found no node for ${counted(pods, "pod")} from ${this.momentOf(sinceMs)}, because of ${constraint} (${plainRefusals(message, taintReasons)}).${pool}`,
     };
   }
 
