@@ -80,7 +80,7 @@ async function rankMachines(
     const ranking = await withRunner(study, { ...options, budget: options.budget ?? Infinity }, journal, (runner) =>
       sizeOnMachines(runner, question, patterns),
     );
-    const { design } = study;
+    const design = { ...study.design, currency: ranking.currency };
     const account = machinesAccount(design, ranking);
     return {
       account,

@@ -43,7 +43,7 @@ function caseRisk(each: CaseAccount): string {
 }
 
 export function caseOptions(cases: readonly CaseAccount[]): OptionsAccount {
-  const [{ summary, plan }] = cases;
+  const [{ summary }] = cases;
   const { tally, problems, ...verdict } = casesAccount(cases.map((each) => each.summary));
   const options = cases.map((each) => ({
     name: each.summary.case ?? "",
@@ -56,7 +56,7 @@ export function caseOptions(cases: readonly CaseAccount[]): OptionsAccount {
     title: summary.scenario,
     headline: tally,
     remarks: problems.flatMap(({ headline, details }) => [headline, ...details]),
-    currency: plan.currency,
+    currency: [...new Set(cases.map(({ plan }) => plan.currency))].join(" or "),
     options,
     baseline: { option: options[0], why: "the first case" },
     notes: ["Each case was run once.", ...new Set(cases.flatMap((each) => each.summary.assumptions))],

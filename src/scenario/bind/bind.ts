@@ -177,6 +177,7 @@ function planOf(scenario: Scenario, bindings: Bindings, report: Report): Plan {
     calendar: scenario.calendar,
     timeZone: scenario.timeZone,
     ...settings,
+    currency: machines.currencyOf(objects.pools),
     ...objects,
     scoring,
     metricsResolutionMs,

@@ -79,6 +79,13 @@ export class Machines {
     return this.table !== undefined || (this.isInDollars && !pools.some(({ template }) => template.hasOwnCost));
   }
 
+  /** What costs are in. Nothing is converted, so shipped prices keep their dollars whatever the scenario says. */
+  currencyOf(pools: readonly PoolSpec[]): string {
+    if (this.pricedClouds.size === 0 || this.isInDollars) return this.currency;
+    const hasOwnCost = pools.some(({ template, members }) => [template, ...members].some((node) => node.hasOwnCost));
+    return hasOwnCost ? `${this.currency}+USD` : "USD";
+  }
+
   notePriceUsed({ cloud }: MachineType, capacityType: CapacityType, span: Span): void {
     if (cloud === undefined) return;
     if (this.pricedClouds.size === 0 && !this.isInDollars) {

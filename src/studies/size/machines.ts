@@ -27,6 +27,7 @@ export interface MachineRanking {
   readonly runs: number;
   /** Those of the cheapest, which say whose prices these are. */
   readonly assumptions: readonly string[];
+  readonly currency: string;
 }
 
 /** The pool whose size follows the param. */
@@ -91,6 +92,15 @@ export async function sizeOnMachines(
   if (machines.length === 0) runner.require(1);
   const [{ statement, sizing }] = cheapestFirst;
   const trial = { ...runner.trials(1)[0], statements: [statement] };
-  const { assumptions } = sizing.answer ? runner.planOf(trial, sizing.answer.weakest.point.params) : runner.design;
-  return { pool, machines: cheapestFirst, untried: names.slice(machines.length), runs: runner.runs, assumptions };
+  const { assumptions, currency } = sizing.answer
+    ? runner.planOf(trial, sizing.answer.weakest.point.params)
+    : runner.design;
+  return {
+    pool,
+    machines: cheapestFirst,
+    untried: names.slice(machines.length),
+    runs: runner.runs,
+    assumptions,
+    currency,
+  };
 }
