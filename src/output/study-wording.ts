@@ -140,12 +140,26 @@ function untoldWords(design: Design, { tried }: Sizing): string[] {
   return [`Cannot tell for ${design.varied[0].name} = ${valuesOf(untold)}. ${message}`, ...advice];
 }
 
+/** The rows of the answer and of its two neighbours. */
+export function pointsNear({ nearestMiss, answer, beyond }: Sizing): PointResult[] {
+  return [nearestMiss, answer, beyond.at(0)].flatMap((candidate) => candidate?.cases ?? []);
+}
+
+/** A value far from the answer may serve nothing, which is no news. */
+export function nearAvailabilityWords(design: Design, sizing: Sizing): string[] {
+  const lowest = ({ lowestAvailability }: PointResult): number => lowestAvailability?.value ?? 1;
+  const [worst] = pointsNear(sizing).sort((a, b) => lowest(a) - lowest(b));
+  return lowestAvailabilityWords(design, worst, sizing.answer ? "around the answer" : "at the closest value");
+}
+
 /** The run with the lowest availability: whose it is, and when. */
-export function lowestAvailabilityWords(design: Design, result: PointResult | undefined): string[] {
+export function lowestAvailabilityWords(design: Design, result: PointResult | undefined, among: string = ""): string[] {
   if (result?.lowestAvailability === undefined || result.lowestAvailability.value >= 1) return [];
   const { value, workload, worstFrom, seed } = result.lowestAvailability;
   const run = [pointWords(design, result.point), `seed ${seed}`].filter(Boolean).join(", ");
-  return [`The lowest availability, ${percent(value)}, is ${workload}'s with ${run}; it lost most from ${worstFrom}.`];
+  return [
+    `The lowest availability${among && ` ${among}`}, ${percent(value)}, is ${workload}'s with ${run}; it lost most from ${worstFrom}.`,
+  ];
 }
 
 function caveatsOf(design: Design, cautions: readonly CautionCount[], runs: number): Caveats {

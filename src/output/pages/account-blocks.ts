@@ -7,7 +7,7 @@ import { DISRUPTION_KINDS } from "../account/disruption-kinds.js";
 import { type DisruptionIncident, highlights, type Incident } from "../account/incidents.js";
 import { type CaseAccount, starvationVerdict, totalOf } from "../account/run-account.js";
 import { findingOf, VERDICT_WORDS, type VerdictAccount } from "../account/verdict.js";
-import { folded, shortfall, status } from "./blocks.js";
+import { command, folded, shortfall, status } from "./blocks.js";
 import type { Banner } from "./frame.js";
 import { type Content, html, type Markup } from "./markup.js";
 
@@ -45,8 +45,8 @@ function cascadeBlocks({ summary, plan }: CaseAccount): Content {
   return summary.cascades.slice(0, 1).map((cascade) => {
     const { headline, steps, keptGoing, remediesLead, remedies } = cascadeAccount(cascade, summary, plan.calendar);
     const items = steps.map(({ when, text }) => html`<li><span class="when">${when}</span><p>${text}</p></li>`);
-    const tried = remedies.map(({ text, patch }) => html`<p>${text} <code>${patch}</code></p>`);
-    return html`<h3>A cascade</h3><p>${headline}</p><ol class="episodes">${items}</ol><p>${keptGoing}</p><p class="why">${remediesLead}</p>${tried}<h3>Pods</h3>`;
+    const tried = remedies.map(({ text, patch }) => html`<p>${text}</p>${command(patch)}`);
+    return html`<div class="cascade"><h3>A cascade</h3><p>${headline}</p><ol class="episodes">${items}</ol><p>${keptGoing}</p><p class="why">${remediesLead}</p>${tried}</div><h3>Pods</h3>`;
   });
 }
 

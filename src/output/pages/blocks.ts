@@ -33,7 +33,7 @@ export function status(tone: Tone, text: string): Markup {
 }
 
 export function tiles(figures: readonly (readonly [label: string, value: string, note?: string])[]): Markup {
-  return html`<dl class="tiles">${figures.map(([label, value, note]) => html`<div><dt>${label}${note && ` (${note})`}</dt><dd>${value}</dd></div>`)}</dl>`;
+  return html`<dl class="tiles">${figures.map(([label, value, note]) => html`<div><dt>${label}</dt><dd>${value}</dd>${note && html`<dd class="note">${note}</dd>`}</div>`)}</dl>`;
 }
 
 export function sentences(texts: readonly string[]): Markup {

@@ -34,7 +34,7 @@ function provenanceList(provenance: Provenance): Markup {
 
 function dataLinks(names: readonly string[]): Content {
   const links = names.map((name, at) => html`${at > 0 && ", "}<a href="${encodeURIComponent(name)}">${name}</a>`);
-  const proviso = html`<span class="why">They are beside this page, not in it.</span>`;
+  const proviso = html`<span class="why">${names.length > 1 ? "They are" : "It is"} beside this page, not in it.</span>`;
   return names.length > 0 && html`<dl class="facts" id="tables"><dt>Data</dt><dd>${links}. ${proviso}</dd></dl>`;
 }
 

@@ -155,8 +155,8 @@ export interface DisruptionEntry {
   readonly who: Subject;
   readonly node: string;
   readonly why: string;
-  /** Present if the node was short of disk space. */
-  readonly isForDisk?: true;
+  /** The node's chart that shows the cause, unless it is that of memory. Inodes and process ids have none. */
+  readonly chart?: "disk" | "none";
   readonly ranking?: {
     readonly unit: RankingUnit;
     readonly order?: OtherOrder;

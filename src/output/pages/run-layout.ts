@@ -78,12 +78,13 @@ function thinning(stride: number, { summary }: RunAccount, kept: string): Conten
 function topicsInOrder({ summary, incidents }: RunAccount, extent: Extent): Topic[] {
   const { evictions, oomKills } = summary.totals;
   const isLossy = servicesOf(summary).some(({ availability }) => availability < 1);
+  const isCapped = summary.cautions.some(({ code }) => code === "autoscaler-at-max");
   const ranks: Record<Topic, number> = {
     disk: 0,
     memory: oomKills > 0 || (evictions > 0 && extent.charts.disk === 0) ? 1 : 5,
     cpu: 2,
     queues: isLossy ? 3 : 7,
-    replicas: incidents.neverRan.length > 0 || summary.totals.lostPods > 0 ? 4 : 8,
+    replicas: incidents.neverRan.length > 0 || summary.totals.lostPods > 0 || isCapped ? 4 : 8,
     traffic: 6,
   };
   return TOPICS.toSorted((a, b) => ranks[a] - ranks[b]);
@@ -121,7 +122,7 @@ function charts(
       remarks,
       ids.map((id) => {
         const drawn = groups.find((group) => group.slot === id)?.charts.length ?? 0;
-        return shortfall(drawn, extent.charts[id], `${id} charts`, "a run of fewer workloads or nodes");
+        return shortfall(drawn, extent.charts[id], "such charts", "a run of fewer workloads or nodes");
       }),
     ]);
   const cards: Record<Topic, Content> = {
@@ -166,7 +167,7 @@ function workloadsOf({ summary }: RunAccount): Content {
   return card("Workloads", [
     grid("Workloads", WORKLOAD_COLUMNS, rows),
     hint(
-      "Availability is the share of traffic served or, without traffic, of time with a ready replica. Downtime is the time with no replica serving. Short of CPU is the time in which a replica dropped traffic for want of it.",
+      "Availability is the share of traffic served or, without traffic, of time with a ready replica. The worst availability at the top is of workloads with traffic. Downtime is the time with no replica serving. Short of CPU is the time in which a replica dropped traffic for want of it.",
     ),
     shortfall(rows.length, summary.workloads.length, "workloads, those that suffered most", "summary.json"),
   ]);
@@ -210,7 +211,7 @@ export function runLayout(
     headlinesFor([outcome]).map(({ label, textOf, noteOf }) => [label, textOf(outcome), noteOf?.(outcome)]),
   );
   // The figures go under the shorter column.
-  const isShort = incidents.disruptions.length + incidents.neverRan.length <= 2;
+  const isShort = incidents.disruptions.length + incidents.neverRan.length <= 2 && summary.cascades.length === 0;
   const left = card("Who fell, and why", [incidentBlocks(outcome, MOST_INCIDENTS), isShort && figures], "story");
   const right = card(
     "Expectations",

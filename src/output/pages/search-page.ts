@@ -34,7 +34,7 @@ function sectionCard({ heading, table = [], items = [] }: Section): Markup {
   const columns = head.map(
     (text, at): GridColumn<readonly string[]> => ({
       heading: text.replace(/^[a-z](?!\d)/, (letter) => letter.toUpperCase()),
-      isNumeric: rows.every((row) => AMOUNT.test(row[at])) && rows.some((row) => /\d/.test(row[at])),
+      isNumeric: rows.every((row) => AMOUNT.test(row[at])) && rows.some((row) => row[at] !== ""),
       cellOf: (row) => {
         const tone = text === "change" ? CHANGE_TONES.get(row[at]) : undefined;
         return tone ? status(tone, row[at].toLowerCase()) : row[at];

@@ -43,6 +43,10 @@ export interface StudyPoint {
   readonly isChosen?: boolean;
 }
 
+export function keyOf({ texts, caseName }: StudyPoint): string {
+  return JSON.stringify([texts, caseName]);
+}
+
 /** What `size` looked for along the first param, and found. */
 export interface StudyAnswer {
   readonly goal: "min" | "max";
@@ -57,9 +61,9 @@ export interface StudyPageData {
   readonly account: StudyAccount;
   /** The varied params. The first is the charts' axis; the others and the case pick the line. */
   readonly params: readonly StudyParam[];
-  /** The first of the `pointCount` rows. */
+  /** The first of the `pointCount` rows, and then any named one. */
   readonly points: readonly StudyPoint[];
-  /** The rows that the verdict names, which may lie beyond `points`. */
+  /** The rows that the verdict names. */
   readonly named: readonly StudyPoint[];
   readonly pointCount: number;
   readonly runs: number;

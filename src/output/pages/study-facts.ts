@@ -6,12 +6,13 @@ import { toNumber } from "../../units/rational.js";
 import {
   failingCommand,
   lowestAvailabilityWords,
+  nearAvailabilityWords,
   pointWords,
   sizingAccount,
   studyProvenance,
   sweepVerdict,
 } from "../study-wording.js";
-import type { StudyFailure, StudyPageData, StudyPoint } from "./study-data.js";
+import { keyOf, type StudyFailure, type StudyPageData, type StudyPoint } from "./study-data.js";
 
 /** More would make a page that no browser opens and nobody reads. */
 export const MOST_POINTS_ON_PAGE = 5000;
@@ -51,16 +52,24 @@ function namedPoints(design: Design, summary: SweepSummary, sizing?: Sizing): St
   return remarked(summary.cheapest, `the ${isPriced ? "cheapest" : "first"} that passed`, true);
 }
 
+/** The first rows, and the named ones among the rest, so that the charts hold the answer. */
+function chartedPoints({ points }: SweepSummary, named: readonly StudyPoint[]): StudyPoint[] {
+  const first = points.slice(0, MOST_POINTS_ON_PAGE).map(pagePoint);
+  const keys = new Set(first.map(keyOf));
+  return [...first, ...named.filter((point) => !keys.has(keyOf(point)))];
+}
+
 /** What the page of a sweep or a sizing shows. Nothing in it depends on how the runs were shared out. */
 export function studyFacts(design: Design, command: string, summary: SweepSummary, sizing?: Sizing): StudyPageData {
   const miss = sizing ? sizing.nearestMiss?.weakest : summary.nearestMiss;
+  const named = namedPoints(design, summary, sizing);
   return {
     title: design.title,
     account: sizing ? sizingAccount(design, sizing) : sweepVerdict(design, summary),
     provenance: studyProvenance(design, command),
     params: design.varied.map(({ name, unit }) => ({ name, unit })),
-    points: summary.points.slice(0, MOST_POINTS_ON_PAGE).map(pagePoint),
-    named: namedPoints(design, summary, sizing),
+    points: chartedPoints(summary, named),
+    named,
     pointCount: summary.pointCount,
     runs: summary.runs,
     seeds: design.seeds,
@@ -76,6 +85,9 @@ export function studyFacts(design: Design, command: string, summary: SweepSummar
       point: pagePoint(miss),
       command: failingCommand(design, miss),
     },
-    notes: [...lowestAvailabilityWords(design, summary.leastAvailable), ...design.assumptions],
+    notes: [
+      ...(sizing ? nearAvailabilityWords(design, sizing) : lowestAvailabilityWords(design, summary.leastAvailable)),
+      ...design.assumptions,
+    ],
   };
 }

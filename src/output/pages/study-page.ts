@@ -6,7 +6,7 @@ import { framed } from "./frame.js";
 import { type Content, html } from "./markup.js";
 import type { ChartGroup } from "./page-data.js";
 import { studyCharts } from "./study-charts.js";
-import type { StudyFailure, StudyPageData, StudyPoint } from "./study-data.js";
+import { keyOf, type StudyFailure, type StudyPageData, type StudyPoint } from "./study-data.js";
 
 const MOST_ROWS = 500;
 const MOST_FAILURES = 2;
@@ -74,7 +74,6 @@ function columnsOf(data: StudyPageData, rows: readonly StudyPoint[]): GridColumn
 
 /** The first rows in their order, under any named row that is not among them. */
 function rowsOf({ points, named }: StudyPageData): StudyPoint[] {
-  const keyOf = ({ texts, caseName }: StudyPoint): string => JSON.stringify([texts, caseName]);
   const byKey = new Map(named.map((point) => [keyOf(point), point]));
   const first = points.slice(0, MOST_ROWS).map((point) => byKey.get(keyOf(point)) ?? point);
   return [...named.filter((point) => !first.includes(point)), ...first];

@@ -1,13 +1,13 @@
 import type { SizeCandidate } from "../../studies/size/candidate.js";
 import type { Sizing } from "../../studies/size/size.js";
 import type { Design } from "../../studies/sweep/design.js";
-import type { PointResult } from "../../studies/sweep/point-statistics.js";
 import { toNumber } from "../../units/rational.js";
 import {
   bindingConstraint,
   decisiveOf,
   failingCommand,
-  lowestAvailabilityWords,
+  nearAvailabilityWords,
+  pointsNear,
   pointWords,
   sizingAccount,
 } from "../study-wording.js";
@@ -24,15 +24,12 @@ export function sizeAccount(design: Design, sizing: Sizing, colours: Colours): s
   const { question, answer, nearestMiss, beyond } = sizing;
   const [leaner, richer] = question.goal === "min" ? ["lower", "Higher"] : ["higher", "Lower"];
   const worse = beyond.find(({ verdict }) => verdict === "not-enough");
-  const shown = [nearestMiss, answer, beyond.at(0)].flatMap((candidate) => candidate?.cases ?? []);
-  const lowest = ({ lowestAvailability }: PointResult): number => lowestAvailability?.value ?? 1;
-  const [leastAvailable] = shown.toSorted((a, b) => lowest(a) - lowest(b));
   return [
     colours.bold(harmless(design.title)),
     ...verdictLines(sizingAccount(design, sizing), colours),
     "",
-    ...pointTable(design, shown, colours),
-    ...lowestAvailabilityWords(design, leastAvailable).map((text) => `  ${colours.dim(harmless(text))}`),
+    ...pointTable(design, pointsNear(sizing), colours),
+    ...nearAvailabilityWords(design, sizing).map((text) => `  ${colours.dim(harmless(text))}`),
     ...missLines(design, answer ? `One step ${leaner}` : "The closest", nearestMiss, colours),
     ...missLines(design, `${richer} and worse`, worse, colours),
     ...missLines(design, "Failing at the answer itself", answer?.worstFailures ? answer : undefined, colours),

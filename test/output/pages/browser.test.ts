@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { extractText } from "unpdf";
@@ -277,6 +277,53 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     const plot = await page.locator("#node-memory canvas").boundingBox();
     expect(png.readUInt32BE(20)).toBeGreaterThan(plot.height + 60);
     expect(await page.evaluate("written")).toEqual(expect.arrayContaining(["Memory of n1", "cache", "Eviction"]));
+  });
+
+  test("no line crosses the time in which a real container was dead", async () => {
+    const file = (name: string) => resolve("test/recordings/node/limit-crash-loop", name);
+    const real = ["--with", file("events.json"), file("pods.json"), "--usage", file("usage.csv")];
+    podfall(["compare", file("scenario.pf"), ...real, "--out", "gaps"], { cwd });
+    await open("gaps/report.html");
+    const figure = page.locator("figure").last();
+    const realPixelsIn = (span: number[]) =>
+      figure.evaluate(({ plot }, seconds) => {
+        const [left, right] = seconds.map((each) => plot.valToPos(each, "x", true));
+        // Chromium warns of a second read from one canvas.
+        const copy = new OffscreenCanvas(plot.ctx.canvas.width, plot.ctx.canvas.height).getContext("2d");
+        copy.drawImage(plot.ctx.canvas, 0, 0);
+        const { data } = copy.getImageData(left, plot.bbox.top, right - left, plot.bbox.height);
+        return data.filter((red, at) => at % 4 === 0 && data[at + 3] > 100 && data[at + 2] > red + 100).length;
+      }, span);
+    expect(await realPixelsIn([205, 210])).toBeGreaterThan(0);
+    expect(await realPixelsIn([220, 360])).toBe(0);
+  });
+
+  test("an autoscaler at its maximum is in sight, and no memory chart is offered for another shortage", async () => {
+    writeFileSync(
+      join(cwd, "capped.pf"),
+      `scenario { duration 10m }
+      node n { capacity cpu=4, memory=4Gi, pids=1000; kubelet { evictionHard pid.available<100 } }
+      deployment forker { usage memory=1Mi, pids=ramp(1, 950, over: 5m) }
+      deployment api { autoscale min=1, max=2, cpu=50%; requests cpu=100m; usage cpu=200m, memory=1Mi }`,
+    );
+    podfall(["run", "capped.pf"], { cwd });
+    await open("out/capped/report.html");
+    expect(await page.locator("#replicas .plot").last().getAttribute("aria-label")).toContain("Replicas of api");
+    expect(await page.innerText("#replicas")).toContain("Autoscaler's maximum");
+    expect(await page.innerText("#falls")).toContain("short of process ids");
+    expect(await page.innerText("#falls")).not.toContain("Show on the node's chart");
+  });
+
+  test("the cases' figures are all in sight on a wide screen, and their rows stay low on a phone", async () => {
+    const cases = `case "as it was designed" { }\ncase "a node lost at the peak" { at 5m fail node n1 }`;
+    writeFileSync(join(cwd, "wide.pf"), `${SHOP.replace("api {", "reservations-and-ticketing-api {")}\n${cases}`);
+    podfall(["run", "wide.pf"], { cwd });
+    await open("out/wide/report.html", 1400);
+    const table = page.getByRole("region", { name: "Cases" });
+    expect(await table.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+    await open("out/grid-sweep/report.html", 390);
+    const failed = page.locator("#tried .wide tbody tr", { hasText: "found" }).first();
+    await expect.poll(async () => (await failed.boundingBox()).height).toBeLessThan(60);
   });
 
   test("a table sorts by amount, and stays sorted after a reload", async () => {

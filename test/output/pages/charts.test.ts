@@ -64,7 +64,7 @@ test("an eviction for disk leads with the disk, and points to its chart", () => 
   expect(text).not.toContain("CPU wanted");
   expect(seriesIn("disk")["Eviction threshold"][0]).toBeCloseTo(0.85 * 10_240, 1);
   expect(Math.max(...seriesIn("disk").Used)).toBeGreaterThan(8000);
-  expect(data.run.disruptions).toMatchObject([{ isForDisk: true }]);
+  expect(data.run.disruptions).toMatchObject([{ chart: "disk" }]);
 });
 
 test("nodes are counted by machine", () => {

@@ -2,10 +2,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fc from "fast-check";
+import readExcelFile from "read-excel-file/node";
 import { expect, test } from "vitest";
 import { ClusterRecorder, mergingNote } from "../../../src/output/pages/history/cluster-recorder.js";
 import { EventRecorder } from "../../../src/output/pages/history/event-recorder.js";
 import { unpacked } from "../../../src/output/pages/packing.js";
+import { studyCharts } from "../../../src/output/pages/study-charts.js";
+import { studyFacts } from "../../../src/output/pages/study-facts.js";
+import { SweepSummary } from "../../../src/studies/sweep/sweep-summary.js";
 import { podfall, scratchFolder } from "../../support/cli.js";
 import { pageOf, rowsOf } from "../results.js";
 
@@ -16,6 +20,11 @@ function resultsOf(command: string, scenario: string, ...flags: string[]) {
   return {
     stdout,
     page: (folder = "") => pageOf(join(cwd, "o", folder, "report.html")),
+    /** The second cell of each row, by the first. */
+    firstSheet: async (folder = "") => {
+      const [{ data }] = await readExcelFile(readFileSync(join(cwd, "o", folder, "results.xlsx")));
+      return Object.fromEntries(data);
+    },
     rows: (name: string) => rowsOf(join(cwd, "o", `${name}.csv`)),
   };
 }
@@ -31,25 +40,32 @@ const SHOP = `
   deployment api { replicas 6; requests memory=asked; usage cpu=100m, memory=100Mi }
   expect ready(api) == 6`;
 
-test("each headline figure of generated runs is that of their tables", () => {
+test("each headline figure of generated runs is that of their tables, on pages, terminal and workbooks", async () => {
   const setting = fc.record({
     nodes: fc.integer({ min: 2, max: 4 }),
     replicas: fc.integer({ min: 2, max: 5 }),
     leak: fc.integer({ min: 50, max: 400 }),
     limit: fc.constantFrom("512Mi", "8Gi"),
     fails: fc.boolean(),
+    urgent: fc.boolean(),
+    refused: fc.integer({ min: 0, max: 2 }),
   });
   const cases = fc.sample(setting, { seed: 1, numRuns: 12 }).map(
-    ({ nodes, replicas, leak, limit, fails }, at) => `case "c${at}" {
+    ({ nodes, replicas, leak, limit, fails, urgent, refused }, at) => `case "c${at}" {
       node worker { count ${nodes}; capacity cpu=2, memory=2Gi; cost 1.7 }
       deployment api {
         replicas ${replicas}; traffic 100; requests memory=200Mi; limits memory=${limit}
         usage cpu=10m, memory=leak(${leak}Mi, per: 1m)
       }
       ${fails ? "at 4m fail node worker-1" : ""}
+      deployment urgent { replicas 0; priority 10; requests memory=1900Mi; usage cpu=1m, memory=1Mi }
+      ${urgent ? `at 1m scale urgent to ${nodes - 1}` : ""}
+      namespace tight { quota pods=0; ${["pod a { }", "pod b { }"].slice(0, refused).join("; ")} }
     }`,
   );
-  const { page, rows } = resultsOf("run", `scenario "Drawn" { duration 15m; currency EUR }\n${cases.join("\n")}`);
+  const scenario = `scenario "Drawn" { duration 15m; currency EUR }\n${cases.join("\n")}`;
+  const { page, rows, stdout, firstSheet } = resultsOf("run", scenario, "--xlsx");
+  const options = await firstSheet();
   const seen = new Set();
   for (const at of cases.keys()) {
     const tiles = page(`c${at}`).text.split(" Evictions ")[1].split("Memory by node")[0];
@@ -59,6 +75,8 @@ test("each headline figure of generated runs is that of their tables", () => {
       evictions: figureIn(tiles, /^([\d,]+)/),
       kills: figureIn(tiles, /OOM kills ([\d,]+)/),
       restarts: figureIn(tiles, /Restarts ([\d,]+)/),
+      preemptions: figureIn(tiles, /Preemptions ([\d,]+)/),
+      refusals: figureIn(tiles, /Refusals ([\d,]+)/),
       lost: figureIn(tiles, /Pods lost with their node ([\d,]+)/),
       availability: figureIn(tiles, /Worst availability .*?([\d.]+)%/),
       cost: figureIn(tiles, /Cost ([\d.,]+) EUR/),
@@ -68,6 +86,8 @@ test("each headline figure of generated runs is that of their tables", () => {
       evictions: count("Evicted"),
       kills: count("OOMKilled"),
       restarts: sum(pods, (row) => row.restarts),
+      preemptions: count("Preempted"),
+      refusals: count("Rejected"),
       lost: count("Lost"),
       availability: expect.closeTo((100 * served) / sum(workloads, (row) => row.traffic * row.interval_s), 1),
       cost: expect.closeTo(
@@ -75,12 +95,23 @@ test("each headline figure of generated runs is that of their tables", () => {
         1.9,
       ),
     });
-    expect(page().text).toMatch(
-      new RegExp(` c${at} none [^%]*? ${stated.evictions} ${stated.kills} ${stated.restarts} `),
-    );
+    const { evictions, kills, restarts, preemptions, lost, refusals, availability, cost } = stated;
+    const figures = `${[evictions, kills, restarts, preemptions, lost, refusals, availability].join(" ")}% [^%]*?${cost.toFixed(2)} EUR`;
+    expect(page().text).toMatch(new RegExp(` c${at} none [^%]*? ${figures}`));
+    expect(stdout.replace(/ +/g, " ")).toMatch(new RegExp(`^c${at} ${figures}`, "m"));
+    expect(options[`c${at}`]).toBe(cost);
+    expect(await firstSheet(`c${at}`)).toMatchObject({
+      Evictions: evictions,
+      "OOM kills": kills,
+      Restarts: restarts,
+      Preemptions: preemptions,
+      Refusals: refusals,
+      "Pods lost with their node": lost,
+      "Cost (EUR)": cost,
+    });
     for (const [name, value] of Object.entries(stated)) if (value > 0) seen.add(name);
   }
-  expect(seen.size).toBe(6);
+  expect(seen.size).toBe(8);
 });
 
 test.each(fc.sample(fc.integer({ min: 900, max: 1400 }), { seed: 1, numRuns: 2 }))(
@@ -103,6 +134,72 @@ test.each(fc.sample(fc.integer({ min: 900, max: 1400 }), { seed: 1, numRuns: 2 }
     expect(text).toMatch(/This page holds 50[02] of 840 rows/);
   },
 );
+
+const DRAWN_SHOPS = fc.sample(
+  fc.record({ replicas: fc.integer({ min: 5, max: 9 }), mib: fc.integer({ min: 900, max: 1300 }) }),
+  { seed: 2, numRuns: 3 },
+);
+
+test.each(DRAWN_SHOPS)("a sizing's headline is that of runs.csv, in every view (%j)", async ({ replicas, mib }) => {
+  const scenario = `
+    scenario "Drawn" { duration 5m; currency EUR }
+    param workers = 2
+    param appetite = normal(${mib}Mi, 300Mi)
+    node worker { count workers; capacity cpu=4, memory=4Gi; cost 12 }
+    deployment api {
+      replicas ${replicas}; traffic 100; requests memory=400Mi
+      usage cpu=1m * load, memory=ramp(100Mi, appetite, over: 3m)
+    }
+    expect evictions() == 0 and oomKills() == 0`;
+  const flags = ["--min", "workers=1..6", "--seeds", "9", "--pass", "75%", "--jobs", "1", "--xlsx"];
+  const { page, rows, stdout, firstSheet } = resultsOf("size", scenario, ...flags);
+  const runsOf = (workers: number) => rows("runs").filter((row) => +row.workers === workers);
+  const passesOf = (workers: number) => sum(runsOf(workers), (row) => row.passed);
+  const answer = [1, 2, 3, 4, 5, 6].find((workers) => passesOf(workers) >= 0.75 * 9);
+  const cost = runsOf(answer).toSorted((a, b) => +a.cost - +b.cost)[4].cost;
+  const near = [answer - 1, answer, answer + 1].flatMap(runsOf).map((row) => 100 * +row.availability_min);
+  const sheet = await firstSheet();
+  for (const text of [page().text, stdout, Object.keys(sheet).join(" ")]) {
+    expect(text).toContain(
+      `workers = ${answer} is the least that keeps every expectation in ${passesOf(answer)} of 9 seeds.`,
+    );
+    expect(text).toContain(`Its median cost is ${Number(cost).toFixed(2)} EUR.`);
+  }
+  expect(sheet[`workers = ${answer}`]).toBeCloseTo(+cost, 2);
+  expect(page().text).toContain(`${rows("runs").length} runs of 5m`);
+  const [sentence, lowest] = /The lowest availability around the answer, ([\d.]+)%.*/.exec(stdout);
+  expect(+lowest).toBeCloseTo(Math.min(...near), 1.7);
+  expect(page().text).toContain(sentence);
+});
+
+test("a sweep's charts hold the row that its headline names, however many come before it", () => {
+  const resultAt = (workers: number) => ({
+    point: { values: [workers], texts: [`${workers}`] },
+    ...{ runs: 1, passes: 1, passRate: 1, passRateLow: 0.2, passRateHigh: 1, failures: [] },
+  });
+  const design = {
+    ...{ title: "S", currency: "", seeds: 1, firstSeed: 1, cases: [undefined], assumptions: [] },
+    varied: [{ name: "workers", unit: "number", values: "1..9" }],
+    invocation: { files: ["s.pf"], set: {} },
+  };
+  const summary = Object.assign(new SweepSummary(1, 2, () => {}), {
+    points: [1, 2].map(resultAt),
+    cheapest: [resultAt(9)],
+  });
+  const [{ charts }] = studyCharts(studyFacts(design, "podfall", summary));
+  expect(charts[0].series[0].x).toEqual([1, 2, 9]);
+});
+
+test("shipped prices are never labelled with the scenario's own currency", () => {
+  const flags = ["--min", "workers=1..2", "--seeds", "1", "--jobs", "1", "--machines", "m6i.xlarge,c6i.xlarge"];
+  const sizing = resultsOf("size", SHOP, ...flags);
+  const run = resultsOf("run", `${SHOP}\npatch node worker { machine "m6i.xlarge" }`);
+  for (const text of [sizing.stdout, sizing.page().text, run.page().text]) {
+    expect(text).toMatch(/\d USD/);
+    expect(text).not.toContain("EUR");
+  }
+  expect(resultsOf("run", `${SHOP}\nnode other { machine "m6i.xlarge" }`).page().text).toMatch(/Cost [\d.]+ EUR\+USD/);
+});
 
 test("a sweep that checks nothing shows no pass", () => {
   const { page, stdout } = resultsOf("sweep", SHOP.replace(/expect.*/, ""), "--vary", "workers=1..2", "--seeds", "2");
@@ -209,6 +306,27 @@ test("every workload that is Pending or keeps crashing is named, with a plain re
   expect(text).not.toContain("nodes are available");
 });
 
+test.each([
+  [
+    "patch api { nodeSelector disk=ssd }; node m { capacity cpu=1, memory=1Gi; labels disk=ssd }; at 1m fail node m",
+    " is down",
+  ],
+  ["patch api { usage memory=ramp(0, 5Gi, over: 2m) }", "The only node is under memory pressure."],
+  [
+    'patch node n { taints "team=data:NoSchedule" }',
+    "The only node has the taint team that the pod does not tolerate.",
+  ],
+])("a taint that keeps a pod Pending is told by what it stands for: %s", (statement, reason) => {
+  const { page, stdout } = resultsOf(
+    "run",
+    `scenario "S" { duration 9m }
+    node n { capacity cpu=2, memory=4Gi }
+    deployment api { usage memory=1Mi }
+    ${statement}`,
+  );
+  for (const text of [page().text, stdout]) expect(text).toContain(reason);
+});
+
 test("a comparison from events alone has the terminal's differences, a name for each victim, and round times", () => {
   const file = (name: string) => resolve("test/recordings/node/oom-global-s11", name);
   const cwd = scratchFolder({ "s.pf": `${readFileSync(file("scenario.pf"), "utf8")}\npatch p5 { usage memory=1Mi }` });
@@ -256,9 +374,10 @@ test("start-up rows do not crowd out those of a workload that had deaths", () =>
     return { ...subject, timeSeconds: 0, event: name, reason: "", message: "" };
   };
   for (let at = 0; at < 5000; at++) recorder.addEvent(event("Started", `calm-${at % 50}`));
+  recorder.addEvent(event("Started", "leak"));
   for (let at = 0; at < 100; at++) {
     recorder.addDisruption({ kind: "evicted", event: event("Evicted", "leak"), groupKey: "", why: () => "" });
     for (const name of ["Evicted", "Started"]) recorder.addEvent(event(name, "leak"));
   }
-  expect(recorder.events(20_000).filter(([, , , [, workload]]) => workload === "leak")).toHaveLength(200);
+  expect(recorder.events(20_000).filter(([, , , [, workload]]) => workload === "leak")).toHaveLength(201);
 });

@@ -27,8 +27,10 @@ for (const { charts, ...group } of data.groups) {
 }
 if (data.run) {
   const memoryChartOf = drawRunCharts(data.run, view);
-  const chartOf = ({ node, isForDisk }: DisruptionEntry): (() => void) | undefined =>
-    isForDisk ? reveals.get(diskChartTitle(node)) : memoryChartOf(node);
+  const chartOf = ({ node, chart }: DisruptionEntry): (() => void) | undefined => {
+    if (chart === "none") return undefined;
+    return chart === "disk" ? reveals.get(diskChartTitle(node)) : memoryChartOf(node);
+  };
   document.getElementById("falls")?.append(...disruptionList(data.run, view, chartOf));
   document.getElementById("events")?.append(...eventList(data.run, view));
 }

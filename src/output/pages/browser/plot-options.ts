@@ -8,13 +8,16 @@ export const DASHES = { dashed: [7, 5], dotted: [2, 3] };
 const TICK_SPACING_PX = 85;
 const TICK_STRIDES = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
 const LETTER_PX = 7;
+/** uPlot's `JoinNullMode.Expand`, a const enum: a gap also covers the places beside it where only others have a point. */
+const EXPAND_GAPS = 2;
 
 export type PlotValues = readonly (number | null | undefined)[];
 
 /** The shared horizontal values, then each series' own. A series has undefined where only others have a point. */
 export function columnsOf({ series }: ChartSpec): PlotValues[] {
   const tables = series.map(({ x, y }) => [[...x], unpacked(y, x.length)] as uPlot.AlignedData);
-  return tables.length === 0 ? [[], []] : (uPlot.join(tables) as PlotValues[]);
+  const nullModes = tables.map((table) => table.map(() => EXPAND_GAPS));
+  return tables.length === 0 ? [[], []] : (uPlot.join(tables, nullModes) as PlotValues[]);
 }
 
 /** Areas are drawn as running totals, tallest first, so that each covers the foot of the last. Lines go on top. */
@@ -32,6 +35,15 @@ export function layered(
   const all = [...drawn.filter(isArea).reverse(), ...drawn.filter((each) => !isArea(each))];
   const data = [x, ...(all.length > 0 ? all.map(({ values }) => values) : columns)] as uPlot.AlignedData;
   return { order: all.map(({ series }) => series), data };
+}
+
+/** The points with a gap on both sides, which no line would show. */
+function lonePoints({ data }: uPlot, series: number): number[] | null {
+  const values: PlotValues = data[series] as PlotValues;
+  const own = [...values.keys()].filter((at) => values[at] !== undefined);
+  const isGap = (at: number): boolean => typeof values[own[at]] !== "number";
+  const lone = own.filter((_, at) => !isGap(at) && isGap(at - 1) && isGap(at + 1));
+  return lone.length > 0 ? lone : null;
 }
 
 export function seriesOptions(
@@ -55,13 +67,18 @@ export function seriesOptions(
       paths: () => null,
       points: { show: true, size: 9, width: 1.5, fill: () => paintOf("card") },
     };
+  const isDotted = (shape === "dots" && x.length <= 100) || x.length === 1;
   return {
     label,
     stroke: paint,
     width: typeof colour === "number" ? 2 : 1.25,
     dash: dash && DASHES[dash].map((length) => length * devicePixelRatio),
     paths: shape === "steps" ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
-    points: { show: (shape === "dots" && x.length <= 100) || x.length === 1, size: 7, fill: paint, dash: [] },
+    points: {
+      ...(isDotted ? { show: true, size: 7 } : { show: false, filter: lonePoints, size: 4 }),
+      fill: paint,
+      dash: [],
+    },
   };
 }
 
@@ -119,12 +136,17 @@ export function axesOf(spec: ChartSpec, x: readonly number[], time: TimeAxis): u
   return [across, up];
 }
 
-export function scalesOf({ axis, unit, isGrid }: ChartSpec, x: readonly number[], time: TimeAxis): uPlot.Scales {
+export function scalesOf(
+  { axis, unit, isGrid, series }: ChartSpec,
+  x: readonly number[],
+  time: TimeAxis,
+): uPlot.Scales {
   // A grid's outer cells reach half a step beyond their values.
   const share = isGrid ? Math.max(0.02, 0.5 / (x.length - 1)) : 0.05;
   const margin = (x[x.length - 1] - x[0]) * share || Math.abs(x[0]) * 0.1 || 1;
+  const intervalTop = Math.max(0, ...series.flatMap(({ high = [] }) => high.map((value) => value ?? 0)));
   return {
     x: { time: false, range: () => (axis ? [x[0] - margin, x[x.length - 1] + margin] : [time.from, time.to]) },
-    y: { range: (_, __, most) => [0, Math.max(most || 1, unit === "share" ? 1 : 0) * 1.04] },
+    y: { range: (_, __, most) => [0, Math.max(most || 1, intervalTop, unit === "share" ? 1 : 0) * 1.04] },
   };
 }

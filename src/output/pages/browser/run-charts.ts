@@ -51,6 +51,22 @@ function replicaChart(
   };
 }
 
+function reachesMaximum({ desired, most }: WorkloadHistory, points: number): boolean {
+  const maxima = most === undefined ? [] : unpacked(most, points);
+  return maxima.length > 0 && unpacked(desired, points).some((wanted, at) => wanted && wanted === maxima[at]);
+}
+
+/** The workload that suffered most, beside the first whose autoscaler reached its maximum. */
+function drawReplicaCharts({ workloads, workloadTimes }: RunHistory, view: View): void {
+  const capped = workloads.find((workload) => reachesMaximum(workload, workloadTimes.length));
+  const inSight = new Set([...workloads.slice(0, 1), ...(capped ? [capped] : [])]);
+  const choices = [...new Set([...inSight, ...workloads])].map((workload) => ({
+    name: workload.name,
+    spec: () => replicaChart(workload, workloadTimes),
+  }));
+  drawChoices({ slot: "replicas", shown: inSight.size }, choices, view);
+}
+
 function drawNodeCharts(run: RunHistory, view: View): DrawnCharts {
   const { address, time } = view;
   const isByPod = (): boolean => address.get("split") === "pod";
@@ -80,11 +96,7 @@ export function drawRunCharts(run: RunHistory, view: View): (node: string) => ((
     spec: () => trafficChart(service, run.workloadTimes),
   }));
   drawChoices({ slot: "traffic", shown: SERVICES_IN_SIGHT }, traffic, view);
-  const replicas = run.workloads.map((workload) => ({
-    name: workload.name,
-    spec: () => replicaChart(workload, run.workloadTimes),
-  }));
-  drawChoices({ slot: "replicas", shown: 1 }, replicas, view);
+  drawReplicaCharts(run, view);
   return (node) => {
     const index = run.nodes.findIndex(({ name }) => name === node);
     return index < 0 ? undefined : () => showNode(index);

@@ -5,6 +5,8 @@ import type { CandidateEntry, DisruptionEntry, EventEntry } from "../page-data.j
 import { type Subject, subjectText } from "../subject.js";
 import { asManyAsFit } from "./byte-budget.js";
 
+/** Nobody knows yet whose start-up will matter, so every event is kept until there are this many. */
+const MOST_OF_ANY_KIND = 30_000;
 const MOST_OF_A_KIND = 3000;
 const MOST_DISRUPTIONS = 5000;
 const LONGEST_MESSAGE = 500;
@@ -49,6 +51,11 @@ function rankingEntryOf({ candidates, unit }: RankingRows, most: number): NonNul
   return { unit, size: candidates.length, chosenRank, candidates: entries };
 }
 
+function chartOfEviction({ reason }: SimulationEvent): DisruptionEntry["chart"] {
+  if (/memory/i.test(reason)) return undefined;
+  return /^(node|image)fs\.available$/.test(reason) ? "disk" : "none";
+}
+
 /** The events and the deaths that a page lists, in bounded memory. */
 export class EventRecorder {
   eventCount = 0;
@@ -63,7 +70,8 @@ export class EventRecorder {
   addEvent(event: SimulationEvent): void {
     const isTroubled = this.troubled.has(qualified(event.namespace, event.workload));
     this.eventCount++;
-    if (nextNumber(this.eventCounts, `${event.event} ${isTroubled}`) >= MOST_OF_A_KIND) return;
+    const turn = nextNumber(this.eventCounts, `${event.event} ${isTroubled}`);
+    if (turn >= MOST_OF_A_KIND && this.eventCount > MOST_OF_ANY_KIND) return;
     const message =
       event.message.length > LONGEST_MESSAGE ? `${event.message.slice(0, LONGEST_MESSAGE)}…` : event.message;
     this.keptEvents.push([event.timeSeconds, event.event, event.reason, subjectOf(event), event.node, message]);
@@ -75,8 +83,8 @@ export class EventRecorder {
     const sequence = this.disruptionCount++;
     if (this.keptDisruptions.length >= (turn === 0 ? 2 * MOST_DISRUPTIONS : MOST_DISRUPTIONS)) return;
     const most = sequence < CANDIDATES.earlyDisruptions ? CANDIDATES.early : CANDIDATES.later;
-    const isForDisk = /^(node|image)fs\.available$/.test(event.reason) || undefined;
-    const told = { seconds: event.timeSeconds, kind, who: subjectOf(event), node: event.node, why: why(), isForDisk };
+    const chart = kind === "evicted" ? chartOfEviction(event) : undefined;
+    const told = { seconds: event.timeSeconds, kind, who: subjectOf(event), node: event.node, why: why(), chart };
     this.keptDisruptions.push({
       entry: { ...told, ranking: ranking && { ...rankingEntryOf(ranking, most), order } },
       turn,
