@@ -24,24 +24,24 @@ async function inputsOf(files: readonly string[], out: string, evictionOrder?: s
 /** Runs this command line without `--watch`, and again at each change, until a signal ends it. */
 export async function watch(files: readonly string[], out: string, evictionOrder?: string): Promise<void> {
   const args = [...process.execArgv, ...process.argv.slice(1).filter((arg) => arg !== "--watch")];
-  let isStopped = false;
-  const stop = (): void => {
-    isStopped = true;
+  let stoppedBy: NodeJS.Signals | undefined;
+  const stop = (signal: NodeJS.Signals): void => {
+    stoppedBy = signal;
   };
-  while (!isStopped) {
+  for (;;) {
     const inputs = await inputsOf(files, out, evictionOrder);
     // Only while there is a run to end, since a handler would have to wait for large inputs to be read.
     for (const signal of STOP_SIGNALS) process.once(signal, stop);
     const run = spawn(process.execPath, args, { stdio: ["ignore", "inherit", "inherit"] });
     const ended = once(run, "exit").then(() => {
-      if (!run.killed && !isStopped) printNote("Watching for changes. Ctrl-C stops.");
+      if (!run.killed && !stoppedBy) printNote("Watching for changes. Ctrl-C stops.");
     });
     do await sleep(POLL_MS);
-    while (!isStopped && !(await inputs.hasChanged()));
+    while (!stoppedBy && !(await inputs.hasChanged()));
     run.kill();
     await ended;
     for (const signal of STOP_SIGNALS) process.off(signal, stop);
-    if (isStopped) return;
+    if (stoppedBy) return void process.kill(process.pid, stoppedBy);
     if (process.stdout.isTTY) console.clear();
     printNote("An input has changed. Running again.");
   }

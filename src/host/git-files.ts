@@ -1,20 +1,31 @@
-import { execFileSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Writable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { fail, InputError } from "../diagnostics/diagnostic.js";
 import type { Files } from "../input/files.js";
 import { hostFiles, STANDARD_INPUT } from "./files.js";
-import { removeAbandoned, temporaryPrefixIn } from "./temporary-names.js";
+import { removeAbandoned, removeAfterExit, temporaryPrefixIn } from "./temporary-names.js";
 
-function git(args: readonly string[], env: NodeJS.ProcessEnv = {}): string {
-  try {
-    return execFileSync("git", args, { encoding: "utf8", env: { ...process.env, ...env }, stdio: "pipe" }).trim();
-  } catch (error) {
-    const { stderr, message } = error as { stderr?: string; message: string };
-    const suggestion = "--base-ref needs git, a repository, and that ref fetched. --base takes files instead.";
-    return fail("cannot-read", `git failed: ${(stderr || message).trim().split("\n")[0]}`, undefined, suggestion);
-  }
+function refuseGit(cause: string): never {
+  const suggestion = "--base-ref needs git, a repository, and that ref fetched. --base takes files instead.";
+  return fail("cannot-read", `git failed: ${cause.trim().split("\n")[0]}`, undefined, suggestion);
+}
+
+/** git keeps `held` open for as long as it runs. */
+async function git(args: readonly string[], env: NodeJS.ProcessEnv = {}, held?: Writable | null): Promise<string> {
+  const child = spawn("git", args, {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "pipe", held ?? "ignore"],
+  });
+  const printed = [child.stdout, child.stderr].map((stream) => (stream ? text(stream) : ""));
+  const [[status], stdout, stderr] = await Promise.all([once(child, "exit"), ...printed]).catch((error: Error) =>
+    refuseGit(error.message),
+  );
+  return status === 0 ? stdout.trim() : refuseGit(stderr || "it was stopped");
 }
 
 /** An absolute path from the repository's root, if it leads there. Links are followed only on the way in. */
@@ -31,10 +42,11 @@ function pathInside(root: string, path: string): string | undefined {
  * temporary folder through an index of its own, so the user's checkout is not touched.
  */
 export async function withFilesAt<T>(ref: string, work: (files: Files) => Promise<T>): Promise<T> {
-  const root = realpathSync(git(["rev-parse", "--show-toplevel"]));
-  const tree = git(["rev-parse", "--verify", "--end-of-options", `${ref}^{tree}`]);
+  const root = realpathSync(await git(["rev-parse", "--show-toplevel"]));
+  const tree = await git(["rev-parse", "--verify", "--end-of-options", `${ref}^{tree}`]);
   removeAbandoned(tmpdir());
   const folder = mkdtempSync(temporaryPrefixIn(tmpdir()));
+  const remover = removeAfterExit(folder);
   const copy = join(folder, "tree");
   const inCopy = (path: string): string => {
     const inside = pathInside(root, resolve(path));
@@ -64,8 +76,8 @@ export async function withFilesAt<T>(ref: string, work: (files: Files) => Promis
   };
   try {
     const index = { GIT_INDEX_FILE: join(folder, "index") };
-    git(["-C", root, "read-tree", "--no-sparse-checkout", tree], index);
-    git(["-C", root, "checkout-index", "--all", `--prefix=${copy}/`], index);
+    await git(["-C", root, "read-tree", "--no-sparse-checkout", tree], index, remover.stdin);
+    await git(["-C", root, "checkout-index", "--all", `--prefix=${copy}/`], index, remover.stdin);
     return await work(files);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -77,5 +89,6 @@ export async function withFilesAt<T>(ref: string, work: (files: Files) => Promis
     );
   } finally {
     rmSync(folder, { recursive: true, force: true });
+    remover.kill();
   }
 }

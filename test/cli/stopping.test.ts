@@ -1,5 +1,5 @@
 // A signal, or a full heap, in the middle of a computation that never ends.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -28,6 +28,26 @@ test.skipIf(isWindows).each([
   const args = [...line.split(" "), "--eviction-order", "./stuck.mjs"];
   expect(podfall(args, { cwd, env: { SIGNAL: signal } })).toMatchObject({ signal });
   expect(readdirSync(cwd).sort()).toEqual(Object.keys(FILES).sort());
+});
+
+test.skipIf(isWindows)("a diff that is ended while git copies its base leaves no copy", async () => {
+  const temporary = scratchFolder();
+  const cwd = scratchFolder({
+    ...FILES,
+    ".gitattributes": "s.pf filter=stop",
+    "pid.cjs": "process.env.PID = process.pid;",
+  });
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd });
+  git("init", "-q");
+  git("add", ".");
+  git("commit", "-q", "-m", "base");
+  // git outlives the command, and writes s.pf after that.
+  git("config", "filter.stop.smudge", "kill $PID; sleep 1; cat; touch .git/copied");
+  const env = { TMPDIR: temporary, NODE_OPTIONS: "-r ./pid.cjs" };
+  expect(podfall(["diff", "s.pf", "--base-ref", "HEAD"], { cwd, env })).toMatchObject({ signal: "SIGTERM" });
+  await expect.poll(() => readdirSync(join(cwd, ".git")), { timeout: 30_000 }).toContain("copied");
+  await expect.poll(() => readdirSync(temporary), { timeout: 30_000 }).toEqual([]);
 });
 
 const AS_FIRST_PROCESS = ["--user", "--map-root-user", "--pid", "--fork", "--kill-child"];

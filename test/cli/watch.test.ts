@@ -29,7 +29,7 @@ test("runs again after a mistake is mended, a folder gains a file and an import 
   save("node.pf", "nod n");
   await shows("unknown-word");
   watcher.kill();
-  expect(await once(watcher, "exit")).toEqual([0, null]);
+  expect(await once(watcher, "exit")).toEqual([null, "SIGTERM"]);
 });
 
 test("refuses standard input", () => {
