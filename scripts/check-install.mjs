@@ -93,6 +93,14 @@ function use(cwd, command) {
   assert.equal(output(cwd, command, "fmt", "untidy.pf"), "untidy.pf\n");
   assert.equal(read(cwd, "untidy.pf"), "pod a { requests cpu=1 }\n");
 
+  assert.equal(output(cwd, command, "check", "--quiet", "untidy.pf"), "");
+
+  // An order in TypeScript is loaded by jiti, which is installed and not bundled.
+  const lab = join(home, "scenarios/lab.pf");
+  writeFileSync(join(cwd, "order.ts"), "export default <Pod>(pods: Pod[]): Pod[] => pods.toReversed();");
+  const pods = output(cwd, command, "get", "pods", lab, "--eviction-order", "./order.ts");
+  assert.match(pods, /^victima-besteffort .* Running/m);
+
   // The benchmark is a client of the language server, and throws at a wrong answer.
   output(".", process.execPath, "bench/editing.mjs", command);
 
@@ -103,7 +111,7 @@ function use(cwd, command) {
   buildSync({ ...forBrowsers, stdin: { contents: 'export * from "podfall/browser"', resolveDir: cwd } });
 
   const vary = ["--vary", "burstable-request=200Mi,1Gi", "--seeds", "2", "--jobs", "2"];
-  output(cwd, command, "sweep", join(home, "scenarios/lab.pf"), ...vary, "--out", "sweep");
+  output(cwd, command, "sweep", lab, ...vary, "--out", "sweep");
   assert.equal(read(cwd, "sweep/runs.csv").trim().split("\n").length, 5);
 
   writeFileSync(join(cwd, "consumer.ts"), CONSUMER);
