@@ -21,6 +21,9 @@ export interface Cause {
   readonly culprit?: Workload;
 }
 
+/** What workloads served at one instant: in all, and leaving their needs aside. */
+export type ServedFractions = ReadonlyMap<Workload, { readonly served: number; readonly own: number }>;
+
 /** The scheduler's reasons, with those that more nodes cannot mend last. */
 const SCHEDULING_CONSTRAINTS: readonly (readonly [RegExp, string])[] = [
   [/(\d+) Insufficient cpu/, "CPU requests"],
@@ -189,21 +192,25 @@ export class Diagnosis {
     return { constraint: `${name}'s replicas`, text: () => `${name} asks for only ${counted(desired, "replica")}.` };
   }
 
-  /** Why the workload does not serve all that it should. Of several causes, the one that loses the most now. */
-  ofService(workload: Workload): Cause | undefined {
+  /**
+   * Why the workload does not serve all that it should. Of several causes, the one that loses the most now or, given
+   * `earlier`, the one whose loss has grown the most since then.
+   */
+  ofService(workload: Workload, earlier?: ServedFractions): Cause | undefined {
     const { serving } = this.world;
     const record = serving.recordOf(workload);
     let worst: Workload | undefined;
-    let worstLoss = 1 - record.ownFraction;
+    let worstLoss = record.ownFraction < 1 ? (earlier?.get(workload)?.own ?? 1) - record.ownFraction : -Infinity;
     for (const { callee, weight } of serving.needsOf(workload)) {
-      const loss = weight * (1 - serving.recordOf(callee).servedFraction);
-      if (loss <= worstLoss) continue;
+      const { servedFraction } = serving.recordOf(callee);
+      const loss = weight * ((earlier?.get(callee)?.served ?? 1) - servedFraction);
+      if (weight === 0 || servedFraction >= 1 || loss <= worstLoss) continue;
       worst = callee;
       worstLoss = loss;
     }
     if (worst !== undefined) {
       const callee = worst;
-      const cause = this.ofService(callee);
+      const cause = this.ofService(callee, earlier);
       return cause && { ...cause, text: () => `${nameOf(workload)} needs ${nameOf(callee)}. ${cause.text()}` };
     }
     if (record.servedFraction === 1) return undefined;

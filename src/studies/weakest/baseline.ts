@@ -64,7 +64,9 @@ export async function tryFailures(
   const outcomes = await runner.measure<"service">(trials, (_, index) => {
     const { baseline, failure } = attempts[index];
     const fromMs = failure.moment.timeMs;
-    return { name: "service", of: { workload: baseline.workload, fromMs, toMs: fromMs + lastingMs + REPLACEMENT_MS } };
+    const toMs = fromMs + lastingMs + REPLACEMENT_MS;
+    const usualLosses = baseline.layout.losses.filter((loss) => loss.toMs > fromMs && loss.fromMs < toMs);
+    return { name: "service", of: { workload: baseline.workload, fromMs, toMs, usualLosses } };
   });
   return outcomes.flatMap(({ measured }, index) => {
     const service = measured.toSorted((a, b) => a.availability - b.availability).at(0);

@@ -7,6 +7,7 @@ import { capacityTypeOf } from "../../scenario/objects/machine.js";
 import { EDITS_FILE } from "../../scenario/plan.js";
 import type { Run } from "../../simulation/run.js";
 import type { Notice, Summary } from "../../simulation/summary.js";
+import type { LossSpan } from "../../simulation/verdict/loss-history.js";
 import type { World } from "../../simulation/world.js";
 import { sumOf } from "../../units/lists.js";
 
@@ -41,6 +42,7 @@ export interface Moment {
 export interface Layout {
   readonly moments: readonly Moment[];
   readonly availability: number;
+  readonly losses: readonly LossSpan[];
   /** What the added expectation on the workload rests on. */
   readonly unsimulated: readonly Notice[];
 }
@@ -92,6 +94,8 @@ export function measureLayout(
 ): (summary: Summary) => Layout {
   const asked = run.cluster.workloads.get(of.workload);
   invariant(asked, "the search found the workload in this case's plan");
+  const { losses } = run.verdicts.causes;
+  losses.watch(asked);
   const moments = of.timesMs.map((timeMs) => {
     if (timeMs > run.nowMs) run.advance(timeMs - 1);
     return momentOf(run.world, asked, timeMs);
@@ -99,6 +103,7 @@ export function measureLayout(
   return ({ workloads, expectations }) => ({
     moments,
     availability: workloads[asked.id].availability,
+    losses: losses.spansOf(asked),
     unsimulated: expectations.find(({ file }) => file === EDITS_FILE)?.unsimulated ?? [],
   });
 }

@@ -72,7 +72,7 @@ async function worstWith(
   const layout = (await runner.measure<"layout">([trial], () => ({ name: "layout", of }))).at(0)?.measured.at(0);
   if (layout === undefined) return undefined;
   // Harm is measured from the scenario as it is, so that a remedy which does harm of its own is no remedy.
-  const remedied: Baseline = { ...baseline, trial };
+  const remedied: Baseline = { ...baseline, trial, layout: { ...baseline.layout, losses: layout.losses } };
   const [moment] = layout.moments;
   const protecting = { ...moment, needed: moment.needed.filter(({ workload }) => culprits.has(workload)) };
   let failures: Failure[] = [{ targets: [], moment: protecting }];

@@ -38,6 +38,27 @@ describe("the weakest point", () => {
     expect(failures[0].title).toMatch(/^losing w-[23] and losing w-[23]$/);
   });
 
+  describe("of a scenario that already loses traffic is told by its own cause", () => {
+    const causesIn = async (text) => {
+      const { failures } = await search(text, { budget: 30 });
+      return failures.filter(({ harm }) => harm > 0).map(({ title, cause }) => [title, cause]);
+    };
+    const expectOwn = (causes) => {
+      expect(causes.length).toBeGreaterThan(0);
+      for (const [title, cause] of causes) expect(cause).toContain(`when ${title.replace("losing ", "")} went down`);
+    };
+
+    test("where the scenario fails a node soon after", async () => {
+      const text = shop().replace("duration 2h", "duration 30m").replace("line(0h: 10, 70m: 300, 2h: 10)", "100");
+      expectOwn(await causesIn(`${text}at 25m fail node w-3`));
+    });
+
+    test("where a need is short of CPU all the time", async () => {
+      const text = shop("", "limits cpu=50m").replace("line(0h: 10, 70m: 300, 2h: 10)", "100");
+      expectOwn(await causesIn(text));
+    });
+  });
+
   test("is not named if the workload's availability cannot be told", async () => {
     const found = await search(`${shop()}at 3h restart web`);
     expect(found).toMatchObject({ failures: [], unsimulated: [{ code: "never-reached" }] });
