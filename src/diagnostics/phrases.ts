@@ -1,7 +1,3 @@
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 || noun.endsWith("s") ? "" : "s"}`;
-}
-
 /** `a, b, c and 4 more` */
 export function someOf(names: Iterable<string>, most: number = 5): string {
   const all = [...names];

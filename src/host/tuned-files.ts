@@ -10,7 +10,7 @@ import { formatScenario } from "../input/language/format.js";
 import { type FieldEdit, objectsIn, rewritten, withEdits } from "../input/manifests/text/rewrite.js";
 import type { JsonObject } from "../input/measurements/json.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { editsOf, mergePatchOf, setByManifests } from "../studies/tune/manifest-edits.js";
+import { editsOf, mergePatchOf } from "../studies/tune/manifest-edits.js";
 import type { Tunables, TuningProposal } from "../studies/tune/settings.js";
 import { replaceFiles } from "./replace-files.js";
 import type { ResultFolder } from "./result-folder.js";
@@ -26,8 +26,7 @@ interface Manifest {
 }
 
 /** The manifests that the whole scenario imports, but for pipes, which cannot be read again. */
-export function manifestsOf(scenario: Scenario, tunables: Tunables, proposal: TuningProposal): Manifest[] {
-  const editable = setByManifests(scenario, tunables, proposal);
+export function manifestsOf(scenario: Scenario, editable: Tunables, proposal: TuningProposal): Manifest[] {
   return scenario.declarations.flatMap((each) => {
     if (each.type !== "imported" || !statSync(each.file, { throwIfNoEntry: false })?.isFile()) return [];
     const { file } = each;

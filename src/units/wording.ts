@@ -1,6 +1,6 @@
 // Figures as people read them. Shared with the pages' script, so nothing here may use Node.
 
-export const MEBIBYTE = 2 ** 20;
+import { MEBIBYTE } from "./bytes.js";
 
 /** To three decimals, as in every table. */
 export function inMebibytes(bytes: number): number {

@@ -9,7 +9,7 @@ import { tuneStory } from "../../output/searches/tune-story.js";
 import { shellLine } from "../../output/terminal/shell.js";
 import { harmless } from "../../output/terminal/text.js";
 import { checkAnswerable } from "../../studies/sweep/describe.js";
-import { setByScenario } from "../../studies/tune/manifest-edits.js";
+import { settingSources } from "../../studies/tune/manifest-edits.js";
 import { findSettings, TUNE_DEFAULTS } from "../../studies/tune/tune.js";
 import { type Rational, rational } from "../../units/rational.js";
 import { listed, percent } from "../../units/wording.js";
@@ -69,9 +69,10 @@ async function tune(files: string[], options: TuneOptions): Promise<void> {
     const tuning = await withRunner(study, options, journal, (runner) => findSettings(runner, question));
     const { tunables, answer } = tuning;
     const document = tuneDocument(design, tuning);
-    const manifests = answer ? manifestsOf(scenario, tunables, answer.proposal) : [];
+    const sources = answer && settingSources(scenario, tunables, answer.proposal);
+    const manifests = answer && sources ? manifestsOf(scenario, sources.byManifests, answer.proposal) : [];
     const written = writeTunedFiles(folder, document.changes ?? undefined, manifests);
-    const own = answer && manifests.length > 0 ? setByScenario(scenario, tunables, answer.proposal) : [];
+    const own = sources && manifests.length > 0 ? sources.byScenario : [];
     const account = tuneAccount(design, tuning, document, document.changes?.length ? fileItems(out, written, own) : []);
     const story = tuneStory(design, document);
     return {

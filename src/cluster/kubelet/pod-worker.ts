@@ -4,13 +4,14 @@ import { podLimit } from "../../rules/kernel/cgroups.js";
 import { isRestarted } from "../../rules/kubelet/restarts.js";
 import { hasSucceeded, nextToSignal } from "../../rules/kubelet/stopping.js";
 import { drawWhole } from "../../scenario/curves/drawn-value.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { type Container, isBeingDeleted, type Pod } from "../store/objects.js";
 import { ContainersRank } from "../store/ranks.js";
 import { ContainerRunner, type RunnerOwner } from "./container-runner.js";
 import type { KubeletContext } from "./context.js";
 
 /** Under a pod limit this small the runtime cannot even start the sandbox. */
-const SMALLEST_SANDBOX_BYTES = 2 ** 20;
+const SMALLEST_SANDBOX_BYTES = MEBIBYTE;
 
 /** Takes one pod through its life: the sandbox, init containers in turn, then the rest, and a graceful stop. */
 export class PodWorker implements RunnerOwner {

@@ -1,7 +1,7 @@
 import type { Code } from "../../diagnostics/codes/index.js";
 import type { Diagnostic, Span } from "../../diagnostics/diagnostic.js";
-import { counted } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
+import { counted } from "../../units/wording.js";
 
 /**
  * Merges the warnings that a dump could repeat thousands of times. Each is given once, at its first place, with a

@@ -1,9 +1,11 @@
 // Reads the table of a `machines` statement: one row for each way to buy each machine.
+
 import { fail, type Span, startOf } from "../../diagnostics/diagnostic.js";
 import { checkLimit } from "../../diagnostics/limits.js";
 import { nearest } from "../../diagnostics/suggest.js";
 import { machineLabels } from "../../scenario/machines/labels.js";
 import type { CapacityType, MachineTable, MachineType, Offering } from "../../scenario/objects/machine.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { milliQuantity, parseQuantity, type Quantity, wholeQuantity } from "../../units/quantity.js";
 import type { SourceFile } from "../files.js";
 import { type FileOptions, quoted, type ReadContext } from "./context.js";
@@ -17,7 +19,7 @@ type ColumnName = (typeof COLUMNS)[number];
 
 const FORM = `Its header needs ${NEEDED.join(", ")}.`;
 /** No machine has less, so a smaller figure lacks its unit. */
-const LEAST_MEMORY_BYTES = 64 * 2 ** 20;
+const LEAST_MEMORY_BYTES = 64 * MEBIBYTE;
 const CURRENCY = /^(?:[A-Z]{3}|[A-Z]{0,2}\p{Sc})\s*|\s*(?:[A-Z]{3}|\p{Sc})$/gu;
 const ARCHES = new Map([
   ["", "amd64"],

@@ -11,8 +11,8 @@ import type {
   WorkloadCostRow,
   WorkloadSample,
 } from "../../simulation/rows.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { SECOND_MS } from "../../units/duration.js";
-import { MEBIBYTE } from "../../units/wording.js";
 import type { DeathRow } from "./deaths.js";
 import { type Column, dateColumn, flagColumn, numberColumn, type Table, textColumn } from "./table.js";
 

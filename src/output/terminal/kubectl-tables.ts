@@ -1,6 +1,8 @@
 // `kubectl get pods` and `kubectl top pods`, in kubectl's own layout.
+
 import type { ContainerSnapshot, PodSnapshot } from "../../studies/snapshot/snapshot.js";
 import { formatAge } from "../../units/age.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { sumOf } from "../../units/lists.js";
 import { alignColumns } from "./columns.js";
 
@@ -44,7 +46,7 @@ export function podTable(pods: readonly PodSnapshot[], timeMs: number, options: 
 function usageCells(containers: readonly ContainerSnapshot[]): string[] {
   const cpuMillis = sumOf(containers.map(({ usage }) => usage?.cpuMillis ?? 0));
   const memoryBytes = sumOf(containers.map(({ usage }) => usage?.memoryBytes ?? 0));
-  return [`${cpuMillis}m`, `${Math.floor(memoryBytes / 2 ** 20)}Mi`];
+  return [`${cpuMillis}m`, `${Math.floor(memoryBytes / MEBIBYTE)}Mi`];
 }
 
 /** It has no lines if no container runs. */

@@ -1,5 +1,7 @@
 // Which cores the static CPU manager gives out. Cores are taken to be alike, with no threads or sockets to pack by.
 
+import { sumOf } from "../../units/lists.js";
+
 /** Cores that are numbered in a row. A node may declare more of them than a list could hold. */
 type CpuRange = [first: number, last: number];
 
@@ -19,7 +21,7 @@ function reservedCount(reservedMillis: number): number {
 /** How many cores may still be pinned. */
 export function freeCpuCount(capacityMillis: number, reservedMillis: number, pinned: readonly number[]): number {
   const ranges = unpinnedRanges(reservedCount(reservedMillis), capacityMillis, pinned);
-  return ranges.reduce((count, [first, last]) => count + last - first + 1, 0);
+  return sumOf(ranges.map(([first, last]) => last - first + 1));
 }
 
 /** The lowest `count` cores that may be pinned. */

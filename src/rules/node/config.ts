@@ -1,6 +1,7 @@
 import { fail } from "../../diagnostics/diagnostic.js";
 import type { EvictionOrderName, KubeletSettings, NodeSpec, Thresholds } from "../../scenario/objects/node.js";
 import { EMPTY, type Resources } from "../../scenario/objects/pod.js";
+import { GIBIBYTE } from "../../units/bytes.js";
 import { MINUTE_MS } from "../../units/duration.js";
 import { milliQuantity, type Quantity, wholeQuantity } from "../../units/quantity.js";
 import { isHugePages } from "../admission/resource-names.js";
@@ -13,7 +14,7 @@ import { DEFAULT_HARD_THRESHOLDS, PRESET_SETTINGS } from "./presets.js";
 const DEFAULT_MAX_PODS = 110;
 const DEFAULT_PRESSURE_TRANSITION_MS = 5 * MINUTE_MS;
 const DEFAULT_MEMORY_THROTTLING_FACTOR = 0.9;
-const DEFAULT_DISK = wholeQuantity(100 * 2 ** 30, "binary");
+const DEFAULT_DISK = wholeQuantity(100 * GIBIBYTE, "binary");
 /** The resources that can be reserved, with the hard threshold that is also kept out of allocatable. */
 const RESERVABLE = new Map([
   ["cpu", undefined],

@@ -1,15 +1,14 @@
 // What a cloud's machine gives its kubelet. The figures are fitted to public nodes: see docs/presets.md.
-import type { Preset } from "../../scenario/objects/node.js";
 
-const MIB = 2 ** 20;
-const GIB = 2 ** 30;
+import type { Preset } from "../../scenario/objects/node.js";
+import { GIBIBYTE, MEBIBYTE } from "../../units/bytes.js";
 
 /** Page descriptors take 1/64 of memory. A machine over 3Gi also has a bounce buffer for its devices. */
 function linuxMemoryOverhead(bytes: number): number {
-  return bytes / 64 + (bytes > 3 * GIB ? 128 : 64) * MIB;
+  return bytes / 64 + (bytes > 3 * GIBIBYTE ? 128 : 64) * MEBIBYTE;
 }
 
-const GKE_SYSTEM_PARTITION_BYTES = 4.19 * GIB;
+const GKE_SYSTEM_PARTITION_BYTES = 4.19 * GIBIBYTE;
 
 type Overheads = Readonly<Record<"memory" | "ephemeral-storage", (advertisedBytes: number) => number>>;
 
@@ -19,13 +18,13 @@ const OVERHEADS: Readonly<Partial<Record<Preset, Overheads>>> = {
     memory: linuxMemoryOverhead,
     "ephemeral-storage": (bytes) => Math.min(bytes / 2, bytes / 64 + GKE_SYSTEM_PARTITION_BYTES),
   },
-  eks: { memory: (bytes) => Math.min(0.075 * bytes, 0.027 * bytes + 260 * MIB), "ephemeral-storage": () => 0 },
+  eks: { memory: (bytes) => Math.min(0.075 * bytes, 0.027 * bytes + 260 * MEBIBYTE), "ephemeral-storage": () => 0 },
   aks: { memory: linuxMemoryOverhead, "ephemeral-storage": (bytes) => bytes / 32 },
 };
 
 /** No kernel reports a whole number of Gi, so such a figure comes from a price list. */
 export function isAdvertised(bytes: number): boolean {
-  return bytes > 0 && bytes % GIB === 0;
+  return bytes > 0 && bytes % GIBIBYTE === 0;
 }
 
 /** The capacity that a kubelet reports on a machine of this size, in whole Ki. */

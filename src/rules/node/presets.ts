@@ -6,11 +6,9 @@ import type {
   ThresholdValue,
 } from "../../scenario/objects/node.js";
 import type { Resources } from "../../scenario/objects/pod.js";
+import { GIBIBYTE, MEBIBYTE } from "../../units/bytes.js";
 import { milliQuantity, wholeQuantity } from "../../units/quantity.js";
 import { eniPodLimit, gkeBootDiskBytes, reportedBytes } from "./machines.js";
-
-const MIB = 2 ** 20;
-const GIB = 2 ** 30;
 
 /** A node as its scenario describes it, so its sizes may be advertised ones. */
 export interface Machine {
@@ -26,10 +24,10 @@ export interface Machine {
 type Bands = readonly (readonly [width: number, share: number])[];
 
 const MEMORY_BANDS: Bands = [
-  [4 * GIB, 0.25],
-  [4 * GIB, 0.2],
-  [8 * GIB, 0.1],
-  [112 * GIB, 0.06],
+  [4 * GIBIBYTE, 0.25],
+  [4 * GIBIBYTE, 0.2],
+  [8 * GIBIBYTE, 0.1],
+  [112 * GIBIBYTE, 0.06],
   [Infinity, 0.02],
 ];
 const CPU_BANDS: Bands = [
@@ -57,7 +55,7 @@ function banded(amount: number, bands: Bands): number {
 }
 
 function gkeReservedDisk(bootDiskBytes: number): number {
-  return Math.round(Math.min(bootDiskBytes / 2, 6 * GIB + 0.35 * bootDiskBytes, 100 * GIB));
+  return Math.round(Math.min(bootDiskBytes / 2, 6 * GIBIBYTE + 0.35 * bootDiskBytes, 100 * GIBIBYTE));
 }
 
 function reserve(cpuMillis: number, memoryBytes: number, diskBytes: number): Resources {
@@ -73,7 +71,7 @@ function thresholds(values: Partial<Record<SettableSignal, ThresholdValue>>): Th
 }
 
 const MEMORY_AND_DISK = {
-  "memory.available": { quantity: wholeQuantity(100 * MIB, "binary") },
+  "memory.available": { quantity: wholeQuantity(100 * MEBIBYTE, "binary") },
   "nodefs.available": { percent: 10 },
   "nodefs.inodesFree": { percent: 5 },
 };
@@ -89,7 +87,7 @@ export const PRESET_SETTINGS: Readonly<Record<Preset, (machine: Machine) => Kube
   gke: ({ cpuMillis, memoryBytes, diskBytes }) => ({
     kubeReserved: reserve(
       banded(cpuMillis, CPU_BANDS),
-      memoryBytes < GIB ? 255 * MIB : banded(reportedBytes("gke", "memory", memoryBytes), MEMORY_BANDS),
+      memoryBytes < GIBIBYTE ? 255 * MEBIBYTE : banded(reportedBytes("gke", "memory", memoryBytes), MEMORY_BANDS),
       gkeReservedDisk(gkeBootDiskBytes(diskBytes)),
     ),
     evictionHard: thresholds(MEMORY_AND_DISK),
@@ -99,12 +97,16 @@ export const PRESET_SETTINGS: Readonly<Record<Preset, (machine: Machine) => Kube
     return {
       // A managed node group caps the pods, but the reservation still follows the network interfaces.
       maxPods: Math.min(podLimit, cpuMillis > 30_000 ? 250 : 110),
-      kubeReserved: reserve(banded(cpuMillis, CPU_BANDS), (255 + 11 * podLimit) * MIB, GIB),
+      kubeReserved: reserve(banded(cpuMillis, CPU_BANDS), (255 + 11 * podLimit) * MEBIBYTE, GIBIBYTE),
       evictionHard: thresholds(MEMORY_AND_DISK),
     };
   },
   aks: ({ cpuMillis, memoryBytes, maxPods }) => ({
-    kubeReserved: reserve(banded(cpuMillis, AKS_CPU_BANDS), Math.min((50 + 20 * maxPods) * MIB, memoryBytes / 4), 0),
+    kubeReserved: reserve(
+      banded(cpuMillis, AKS_CPU_BANDS),
+      Math.min((50 + 20 * maxPods) * MEBIBYTE, memoryBytes / 4),
+      0,
+    ),
     evictionHard: thresholds({ ...MEMORY_AND_DISK, "pid.available": { quantity: wholeQuantity(2000) } }),
   }),
   k3s: () => ({

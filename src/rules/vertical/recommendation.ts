@@ -1,4 +1,5 @@
 // The VerticalPodAutoscaler's recommender. CPU is in millicores and memory in bytes.
+
 import type { ContainerSpec } from "../../scenario/objects/pod.js";
 import { EMPTY } from "../../scenario/objects/pod.js";
 import {
@@ -8,13 +9,13 @@ import {
   type ScaledResource,
   type VerticalAutoscalerSpec,
 } from "../../scenario/objects/vertical-autoscaler.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { DAY_MS, MINUTE_MS } from "../../units/duration.js";
 import { amountOf } from "../resources.js";
 import { bucketEdges, DecayingHistogram } from "./histogram.js";
 
-const MIB = 2 ** 20;
 const EDGES = { cpu: bucketEdges(10, 1_000_000), memory: bucketEdges(1e7, 1e12) };
-const LEAST_FOR_A_POD = { cpu: 25, memory: 250 * MIB };
+const LEAST_FOR_A_POD = { cpu: 25, memory: 250 * MEBIBYTE };
 const SAFETY_MARGIN = 1.15;
 const SAMPLES_A_DAY = DAY_MS / MINUTE_MS;
 /** A recommendation from a dump is taken to rest on the recommender's whole window. */
@@ -57,7 +58,7 @@ export function hasGivenUsage({ behaviour }: ContainerSpec, resource: ScaledReso
 /** The sample that an OOM kill adds. */
 export function memoryAfterOomKill(requestBytes: number, peakBytes: number): number {
   const usedBytes = Math.max(requestBytes, peakBytes);
-  return Math.max(usedBytes + 100 * MIB, 1.2 * usedBytes);
+  return Math.max(usedBytes + 100 * MEBIBYTE, 1.2 * usedBytes);
 }
 
 /** The usage of all the containers of one name. */

@@ -1,5 +1,7 @@
 // How Argo Rollouts sizes the stable and the new ReplicaSet at one step.
+
 import type { CanaryScale } from "../../scenario/objects/workload.js";
+import { sumOf } from "../../units/lists.js";
 import type { ReplicaSetCounts, RolloutLimits } from "./rollout.js";
 
 export interface CanaryCounts {
@@ -45,11 +47,8 @@ export function steppedSizes(
   limits: RolloutLimits,
 ): number[] {
   const sizes = sets.map(({ size }) => size);
-  const most = Math.max(
-    replicas + limits.surge,
-    targets.reduce((sum, target) => sum + target, 0),
-  );
-  let room = most - sizes.reduce((sum, size) => sum + size, 0);
+  const most = Math.max(replicas + limits.surge, sumOf(targets));
+  let room = most - sumOf(sizes);
   let spare =
     sets.reduce((sum, { available, size }) => sum + Math.min(size, available), 0) - (replicas - limits.unavailable);
   for (const [index, { size, available }] of sets.entries()) {

@@ -1,7 +1,7 @@
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
 import { formatQuantity } from "../../units/quantity.js";
-import { listed } from "../../units/wording.js";
+import { counted, listed } from "../../units/wording.js";
 import type { Action } from "../actions.js";
 import { type Curve, someCurve } from "../curves/curve.js";
 import type { KedaSettings } from "../objects/autoscaler.js";

@@ -1,6 +1,8 @@
 // Completes Karpenter's pools: their nodes, their node class and the machines that they may launch.
+
 import { fail } from "../../diagnostics/diagnostic.js";
 import { someOf } from "../../diagnostics/phrases.js";
+import { GIBIBYTE, MEBIBYTE } from "../../units/bytes.js";
 import { appendTo } from "../../units/lists.js";
 import { milliQuantity, wholeQuantity } from "../../units/quantity.js";
 import {
@@ -29,20 +31,19 @@ import type { Machines } from "./machines.js";
 import type { NamedObjects } from "./named-objects.js";
 
 const USUAL_ZONES = ["a", "b", "c"];
-const GIB = 2 ** 30;
 const MOST_NAMED = 8;
 /** The labels whose values name machines, or groups of them. */
 const NAMING_LABEL = /\/(instance-(type|family|category|generation)|sku-(name|family)|machine-family)$/;
 /** The disk of a node whose class gives none. */
 const DEFAULT_DISK_BYTES = new Map([
-  ["EC2NodeClass", 20 * GIB],
-  ["NodeClass", 80 * GIB],
-  ["AKSNodeClass", 128 * GIB],
+  ["EC2NodeClass", 20 * GIBIBYTE],
+  ["NodeClass", 80 * GIBIBYTE],
+  ["AKSNodeClass", 128 * GIBIBYTE],
 ]);
 /** What Karpenter's kwok provider keeps from pods. */
 const KWOK_RESERVED = new Map([
   ["cpu", milliQuantity(100)],
-  ["memory", wholeQuantity(10 * 2 ** 20, "binary")],
+  ["memory", wholeQuantity(10 * MEBIBYTE, "binary")],
 ]);
 
 const AUTO_MODE_LABELS = [["eks.amazonaws.com/compute-type", "auto"]] as const;

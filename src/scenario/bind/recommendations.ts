@@ -1,6 +1,7 @@
 import { fail, startOf } from "../../diagnostics/diagnostic.js";
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
+import { counted } from "../../units/wording.js";
 import type { ContainerSpec, Resources } from "../objects/pod.js";
 import type { ImportedRecommendation, Recommendations, RecommendedAmounts } from "../objects/recommendations.js";
 import type { WorkloadDraft } from "../properties/workload.js";

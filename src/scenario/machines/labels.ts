@@ -1,9 +1,9 @@
+import { MEBIBYTE } from "../../units/bytes.js";
 import { toUnits } from "../../units/quantity.js";
 import type { Labels } from "../objects/labels.js";
 import { ARCH_LABEL, INSTANCE_TYPE_LABEL } from "../objects/machine.js";
 import type { Resources } from "../objects/pod.js";
 
-const MIB = 2 ** 20;
 const AWS_NAME = /^(([a-z]+)(\d+)[a-z-]*)\.(\w+)$/;
 const AZURE_NAME = /^Standard_([A-Z])[A-Z]*\d+[a-z]*(?:_v(\d+))?$/;
 const GCP_NAME = /^([a-z]\d[a-z]?)-(?:standard|highmem|highcpu)-\d+$/;
@@ -44,7 +44,7 @@ export function machineLabels(name: string, arch: string, capacity: Resources, o
     [INSTANCE_TYPE_LABEL, name],
     [ARCH_LABEL, arch],
     ["kubernetes.io/os", "linux"],
-    ...cloudLabels(name, cpu, Math.round(bytes / MIB)),
+    ...cloudLabels(name, cpu, Math.round(bytes / MEBIBYTE)),
     ...own,
   ]);
 }

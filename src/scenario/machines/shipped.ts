@@ -1,4 +1,5 @@
 // Common machines at Linux list prices, in US dollars an hour. docs/machines.md credits the sources.
+import { GIBIBYTE } from "../../units/bytes.js";
 import { wholeQuantity } from "../../units/quantity.js";
 import type { Cloud, MachineType, Offering } from "../objects/machine.js";
 import { awsLabels, machineLabels } from "./labels.js";
@@ -12,7 +13,6 @@ export const PRICE_LISTS: Readonly<Record<Cloud, string>> = {
 /** AWS and Azure have no list price for spot, so this share of the on-demand price stands in. */
 export const ASSUMED_SPOT_SHARE = 0.4;
 
-const GIB = 2 ** 30;
 const TO_64 = [2, 4, 8, 16, 32, 48, 64];
 const TO_96 = [...TO_64, 96];
 const GIB_A_CORE: Readonly<Record<string, number>> = { c: 2, m: 4, r: 8 };
@@ -99,7 +99,7 @@ function typeOf(cloud: Cloud, row: Row): MachineType {
   const { name, price, spotPrice = price * ASSUMED_SPOT_SHARE } = row;
   const capacity = new Map([
     ["cpu", wholeQuantity(row.cores)],
-    ["memory", wholeQuantity(row.gibibytes * GIB, "binary")],
+    ["memory", wholeQuantity(row.gibibytes * GIBIBYTE, "binary")],
     ...Object.entries(row.others ?? {}).map(([key, amount]) => [key, wholeQuantity(amount)] as const),
   ]);
   const offerings: Offering[] = [

@@ -1,9 +1,10 @@
 import type { Span } from "../../diagnostics/diagnostic.js";
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
 import { formatDuration } from "../../units/duration.js";
 import { sumOf } from "../../units/lists.js";
 import { toMillis } from "../../units/quantity.js";
+import { counted } from "../../units/wording.js";
 import { withMeasured } from "../behaviour.js";
 import { type Curve, combineCurves, constantCurve } from "../curves/curve.js";
 import type { PoolSpec } from "../objects/node.js";

@@ -1,6 +1,7 @@
 import type { Span } from "../../diagnostics/diagnostic.js";
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
+import { counted } from "../../units/wording.js";
 import type { WorkloadSpec } from "../objects/workload.js";
 import { PodNames, type PodOwner } from "./pod-names.js";
 import type { MeasuredResource, MeasuredSeries, MeasuredTarget, Trace } from "./series.js";
@@ -75,7 +76,7 @@ export function reportUnmatched(
     report.error("ambiguous-name", `"${label}" in ${file} fits several workloads: ${someOf(names)}.`, span, advice);
   }
   if (unmatched.size === 0) return [];
-  const note = `${file}: ${counted(unmatched.size, "series")} matched no workload or container: ${someOf(unmatched)}.`;
+  const note = `${file}: ${counted(unmatched.size, "series", "series")} matched no workload or container: ${someOf(unmatched)}.`;
   const advice = "Import the workloads that were measured, and check that their namespaces are the same.";
   report.warn("measured-unmatched", note, span, matched.size === 0 ? advice : undefined);
   return [note];

@@ -4,6 +4,7 @@ import type { QueryName, ValueKind } from "../../scenario/expectations/queries.j
 import { operate } from "../../scenario/formulas/combination.js";
 import type { ValueRange } from "../../scenario/formulas/formula.js";
 import type { Arithmetic, ComparisonOperator } from "../../scenario/syntax.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { formatDuration } from "../../units/duration.js";
 import { momentsOf } from "../../units/moment.js";
 import type { Diagnosis } from "../verdict/diagnosis.js";
@@ -80,7 +81,7 @@ function show(found: QueryValue, kind: ValueKind): string {
     return kind === "text" && !/^[\w./:-]+$/.test(String(found)) ? `"${found}"` : String(found);
   const rounded = (value: number, places: number): number => Number(value.toFixed(places));
   if (found === Infinity) return "never";
-  if (kind === "bytes") return found < 2 ** 20 ? String(found) : `${rounded(found / 2 ** 20, 3)}Mi`;
+  if (kind === "bytes") return found < MEBIBYTE ? String(found) : `${rounded(found / MEBIBYTE, 3)}Mi`;
   if (kind === "cores") return Number.isInteger(found) ? String(found) : `${rounded(found * 1000, 0)}m`;
   if (kind === "share") return `${found < 1 ? Math.min(rounded(found * 100, 4), 99.9999) : rounded(found * 100, 4)}%`;
   return kind === "time" ? formatDuration(found) : String(rounded(found, 4));

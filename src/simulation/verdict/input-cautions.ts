@@ -3,6 +3,7 @@
 import type { Curve, PointsCurve } from "../../scenario/curves/curve.js";
 import { queriesOf } from "../../scenario/expectations/expectation.js";
 import type { Plan } from "../../scenario/plan.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { formatDuration } from "../../units/duration.js";
 import { figure, memory, qualified } from "../../units/wording.js";
 import type { Finding } from "./findings.js";
@@ -61,7 +62,7 @@ function peaksAfterEnd({ workloads, pools, actions, durationMs }: Plan): Finding
       if (peak === undefined) return;
       const [highest, atMs] = [points.values, points.timesMs].map((each) => each[peak.index]);
       const shown = (value: number): string =>
-        resource === "memory" && highest > 2 ** 20 ? memory(value) : figure(value, 2);
+        resource === "memory" && highest > MEBIBYTE ? memory(value) : figure(value, 2);
       const whose = `${qualified(object.namespace ?? "", object.name)}'s ${resource}`;
       findings.push({
         code: "peak-after-end",

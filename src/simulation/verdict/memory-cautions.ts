@@ -3,12 +3,12 @@ import { Phase } from "../../engine/queue.js";
 import { Timer } from "../../engine/timer.js";
 import { MEMORY } from "../../rules/amounts.js";
 import { SIGNALS } from "../../rules/eviction/signals.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { momentsOf } from "../../units/moment.js";
 import { memory, qualified } from "../../units/wording.js";
 import { Observation, type World } from "../world.js";
 import type { Finding } from "./findings.js";
 
-const MEBIBYTE = 2 ** 20;
 /** A pod is far over its request if it uses at least this many times as much, and at least this much more. */
 const FAR_OVER = { ratio: 2, bytes: 128 * MEBIBYTE };
 /** With less free than the kubelet's default threshold, or than this share, a kernel drops the pages of running code. */

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import { isDeath, type Observations, type Source } from "../../input/observations/observations.js";
 import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
 import type { Measurement } from "../../scenario/measurements/series.js";
@@ -9,6 +9,7 @@ import { Run } from "../../simulation/run.js";
 import type { Summary } from "../../simulation/summary.js";
 import { formatDuration } from "../../units/duration.js";
 import { sumOf } from "../../units/lists.js";
+import { counted } from "../../units/wording.js";
 import { Alignment, type AlignmentOptions } from "./alignment.js";
 import { type ComparisonRow, type ErrorSummary, errorMsOf, isDifference, summariseErrors } from "./comparison.js";
 import { type Matches, matchEvents } from "./match-events.js";

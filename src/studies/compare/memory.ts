@@ -1,4 +1,4 @@
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import { combineTraces } from "../../scenario/measurements/combine.js";
 import { containerTraces } from "../../scenario/measurements/container-traces.js";
 import { traceReader } from "../../scenario/measurements/curves.js";
@@ -6,6 +6,7 @@ import { joinSeries } from "../../scenario/measurements/join.js";
 import type { Measurement, Trace } from "../../scenario/measurements/series.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { WorkloadSample } from "../../simulation/rows.js";
+import { counted } from "../../units/wording.js";
 import type { Alignment } from "./alignment.js";
 import { type ErrorSummary, summariseErrors } from "./comparison.js";
 
@@ -74,7 +75,7 @@ export class SimulatedMemory {
     const unassigned = [...unmatched, ...ambiguous.keys()];
     if (unassigned.length > 0)
       this.notes.push(
-        `${usage.file}: ${counted(unassigned.length, "series")} matched no single workload: ${someOf(unassigned)}.`,
+        `${usage.file}: ${counted(unassigned.length, "series", "series")} matched no single workload: ${someOf(unassigned)}.`,
       );
     if (usage.isSnapshot) this.notes.push(`${usage.file} is one instant, which is taken for the end of the run.`);
     else if (sinceZeroMs === undefined)

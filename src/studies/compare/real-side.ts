@@ -1,9 +1,10 @@
 import { fail } from "../../diagnostics/diagnostic.js";
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import { CLOCKS, isDeath, type Observations, type Observed } from "../../input/observations/observations.js";
 import type { Plan } from "../../scenario/plan.js";
 import { formatDuration, MINUTE_MS } from "../../units/duration.js";
 import { groupedBy } from "../../units/lists.js";
+import { counted } from "../../units/wording.js";
 import type { Alignment } from "./alignment.js";
 import type { Occurrence } from "./comparison.js";
 import { pairByTime } from "./pairing.js";

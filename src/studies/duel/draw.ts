@@ -2,12 +2,12 @@ import { type RandomKey, randomKey, uniformDraw } from "../../engine/chance.js";
 import type { EvictionSignal, StarvedResource } from "../../rules/eviction/signals.js";
 import type { QosClass } from "../../rules/qos.js";
 import { HIGHEST_USER_PRIORITY, LOWEST_PRIORITY } from "../../scenario/objects/pod.js";
+import { GIBIBYTE, MEBIBYTE } from "../../units/bytes.js";
 import {
   type DuelWorkload,
   inWholePages,
   isInBytes,
   LEAST_MEMORY_LIMIT,
-  MEBIBYTE,
   type Pairs,
   PLAIN_NAMES,
   resourceOf,
@@ -46,7 +46,6 @@ export const MOST_AMOUNTS: Readonly<Record<StarvedResource, number>> = {
   pids: 2 ** 22,
 };
 
-const GIBIBYTE = 1024 * MEBIBYTE;
 /** Amounts are multiples of one step in each situation, so that ties occur. The large ones pass 32 bits. */
 const BYTE_STEPS = [50 * MEBIBYTE, 50 * MEBIBYTE, MEBIBYTE, 500 * MEBIBYTE, GIBIBYTE, 64 * GIBIBYTE];
 const STEPS: Readonly<Record<StarvedResource, readonly number[]>> = {

@@ -1,18 +1,10 @@
 import type { StarvedResource } from "../../rules/eviction/signals.js";
 import { LEAST_BYTES } from "../../scenario/measurements/plausibility.js";
+import { GIBIBYTE, MEBIBYTE } from "../../units/bytes.js";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../units/duration.js";
 import { formatBytes } from "../../units/quantity.js";
-import {
-  candidatesOf,
-  type DuelWorkload,
-  isInBytes,
-  MEBIBYTE,
-  type Pairs,
-  resourceOf,
-  type Situation,
-} from "./situation.js";
+import { candidatesOf, type DuelWorkload, isInBytes, type Pairs, resourceOf, type Situation } from "./situation.js";
 
-const GIBIBYTE = 1024 * MEBIBYTE;
 const THRESHOLD = 100;
 const LEFT = 75;
 /** This many Guaranteed pods fit on the small node. */

@@ -1,9 +1,9 @@
 import type { StarvedResource } from "../../rules/eviction/signals.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import {
   type DuelWorkload,
   isInBytes,
   isPossible,
-  MEBIBYTE,
   PLAIN_NAMES,
   PLAIN_NODE,
   resourceOf,

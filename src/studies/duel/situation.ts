@@ -1,8 +1,8 @@
 import { type EvictionCandidate, type EvictionOrderChoice, rankForEviction } from "../../rules/eviction/ranking.js";
 import { type EvictionSignal, SIGNALS, type StarvedResource } from "../../rules/eviction/signals.js";
 import type { QosClass } from "../../rules/qos.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 
-export const MEBIBYTE = 2 ** 20;
 /** A container with a lower memory limit does not start. */
 export const LEAST_MEMORY_LIMIT = 4 * MEBIBYTE;
 const PAGE_BYTES = 4096;

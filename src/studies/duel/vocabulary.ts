@@ -1,4 +1,5 @@
 // Learns what two orders look at, by watching them rank pods and by reading their source.
+
 import { usersFrame } from "../../diagnostics/stack.js";
 import {
   type EvictionCandidate,
@@ -8,6 +9,7 @@ import {
 } from "../../rules/eviction/ranking.js";
 import { type EvictionSignal, SIGNALS } from "../../rules/eviction/signals.js";
 import { HIGHEST_USER_PRIORITY, LOWEST_PRIORITY } from "../../scenario/objects/pod.js";
+import { GIBIBYTE, MEBIBYTE } from "../../units/bytes.js";
 import { drawSituation, LATEST_START_SECONDS, type Values, type Vocabulary } from "./draw.js";
 import { candidatesOf, PLAIN_NODE, type Situation, WARMUP_SECONDS } from "./situation.js";
 import { SourceWords } from "./source-words.js";
@@ -42,7 +44,7 @@ const COMMON_VALUES = ["true", "false", "", "0", "1", "9", "10"];
 const STARTS_SECONDS = [0, 0, 9, 10, 60, 120, 240, 3600, 86_400, -WARMUP_SECONDS];
 /** An order may divide a start or an amount by one of these before it compares it with a number. */
 const SECOND_UNITS = [1, 60, 3600, 86_400];
-const BYTE_UNITS = [2 ** 10, 2 ** 20, 2 ** 30, 1e6, 1e9];
+const BYTE_UNITS = [2 ** 10, MEBIBYTE, GIBIBYTE, 1e6, 1e9];
 const AMOUNT_FIELDS = ["usage", "request", "limit"];
 /** The sizes at which text, 16 bits, single precision and subtraction in 32 bits go wrong, with both signs. */
 const PRIORITIES = [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 9, 10, 100, 1000, 32_768, 65_536, 1e6, HIGHEST_USER_PRIORITY]

@@ -1,9 +1,8 @@
 import { amountOf } from "../../rules/resources.js";
 import type { ContainerSpec, PodSpec } from "../../scenario/objects/pod.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import type { Change } from "./changed-plan.js";
 import type { WorkloadPeaks } from "./peaks.js";
-
-const MEBIBYTE = 2 ** 20;
 
 /** What one container, or the pod as a whole, needs. */
 interface Need {

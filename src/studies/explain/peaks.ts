@@ -4,6 +4,7 @@ import type { ContainerSpec, PodSpec, Resources } from "../../scenario/objects/p
 import type { Plan } from "../../scenario/plan.js";
 import type { ContainerSample, PodRow } from "../../simulation/rows.js";
 import { runPlan } from "../../simulation/run.js";
+import { sumOf } from "../../units/lists.js";
 import { withTemplate } from "./changed-plan.js";
 
 const MOST_SAMPLES = 200;
@@ -69,7 +70,7 @@ export function measurePeaks(
   const sampleEveryMs = Math.ceil(plan.durationMs / plan.tickMs / MOST_SAMPLES) * plan.tickMs;
   for (const each of [plan, planWithoutBounds(plan, pod)]) runPlan(each, { evictionOrder, listener, sampleEveryMs });
   // A pod's last moments may fall between two samples. That growth is attributed to the blamed container.
-  const unseenBytes = podBytes - [...byContainer.values()].reduce((sum, bytes) => sum + bytes, 0);
+  const unseenBytes = podBytes - sumOf([...byContainer.values()]);
   if (unseenBytes > 0) byContainer.set(blamedContainer, (byContainer.get(blamedContainer) ?? 0) + unseenBytes);
   return { pod: podBytes, byContainer };
 }

@@ -1,6 +1,6 @@
 // Sorts measured series by the workload that they belong to.
 import { fail, startOf } from "../../diagnostics/diagnostic.js";
-import { counted, someOf } from "../../diagnostics/phrases.js";
+import { someOf } from "../../diagnostics/phrases.js";
 import type { Report } from "../../diagnostics/report.js";
 import type { MetricSeries } from "../../input/measurements/metric-series.js";
 import { ownersOfLabels } from "../../input/measurements/series-names.js";
@@ -10,6 +10,7 @@ import { PodNames, type PodOwner } from "../../scenario/measurements/pod-names.j
 import type { MeasuredMetric, MeasuredTarget, Trace } from "../../scenario/measurements/series.js";
 import type { WorkloadSpec } from "../../scenario/objects/workload.js";
 import { appendTo, groupedBy } from "../../units/lists.js";
+import { counted } from "../../units/wording.js";
 
 export interface OwnedSeries extends MetricSeries {
   /** Absent for a series of the whole workload. */
@@ -57,7 +58,7 @@ function warnOfUnmatched(unmatched: readonly MetricSeries[], report: Report): vo
   const series = unmatched.filter(({ metric }) => told.includes(metric));
   for (const [file, own] of groupedBy(series, ({ file }) => file)) {
     const labels = new Set(own.map(({ label }) => label));
-    const message = `${counted(labels.size, "series")} matched no workload or container: ${someOf(labels)}.`;
+    const message = `${counted(labels.size, "series", "series")} matched no workload or container: ${someOf(labels)}.`;
     const advice = own.some(({ metric }) => metric === "traffic")
       ? "Traffic needs a label such as workload, app or service, whose value is the workload's name."
       : undefined;

@@ -2,6 +2,7 @@ import { someOf } from "../../diagnostics/phrases.js";
 import { formatScenario } from "../../input/language/format.js";
 import { peakOf } from "../../scenario/measurements/combine.js";
 import type { ContainerSpec } from "../../scenario/objects/pod.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { formatDuration, MINUTE_MS, SECOND_MS } from "../../units/duration.js";
 import { groupedBy } from "../../units/lists.js";
 import { BLOCK_WORDS, kindWord, word } from "../init/wording.js";
@@ -14,7 +15,7 @@ import type { SuggestedNeed } from "./needs.js";
 
 const LEAST_NOISE = 0.01;
 const BYTE_UNITS = [
-  ["Mi", 2 ** 20],
+  ["Mi", MEBIBYTE],
   ["Ki", 2 ** 10],
 ] as const;
 

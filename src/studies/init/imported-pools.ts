@@ -3,6 +3,7 @@ import { amountOf } from "../../rules/resources.js";
 import type { NodeSpec } from "../../scenario/objects/node.js";
 import { HOSTNAME_LABEL, isStatusTaint } from "../../scenario/objects/placement.js";
 import type { WorkloadSpec } from "../../scenario/objects/workload.js";
+import { GIBIBYTE } from "../../units/bytes.js";
 import { groupedBy } from "../../units/lists.js";
 import type { PoolDraft } from "./new-pool.js";
 import { quoted } from "./wording.js";
@@ -20,7 +21,6 @@ const PLACE_LABEL = /hostname$|[/.]zone$/;
 const CONTROL_PLANE = /(^|\/)(control-plane|master)$/;
 /** A cluster of many machine types would get a param for each. The smaller groups stay as they are. */
 const MOST_POOLS = 8;
-const GIBIBYTE = 2 ** 30;
 
 function taintsOf({ taints }: NodeSpec): string[] {
   const lasting = taints.filter((taint) => taint.effect !== "PreferNoSchedule" && !isStatusTaint(taint));

@@ -5,6 +5,7 @@ import { amountOf, effectiveRequests } from "../../rules/resources.js";
 import { blankNode, type KubeletSettings } from "../../scenario/objects/node.js";
 import { HOSTNAME_LABEL, type Requirement, selectorOf, ZONE_LABEL } from "../../scenario/objects/placement.js";
 import type { Resources } from "../../scenario/objects/pod.js";
+import { GIBIBYTE } from "../../units/bytes.js";
 import { formatQuantity, wholeQuantity } from "../../units/quantity.js";
 import type { StarterWorkload } from "./subjects.js";
 import { word } from "./wording.js";
@@ -23,7 +24,6 @@ interface Need {
   onEveryNode: number;
 }
 
-const GIBIBYTE = 2 ** 30;
 const CORE_COUNTS = [4, 8, 16, 32, 64, 128, 256];
 const MOST_WORKERS = 10;
 /** Pods never pack perfectly. */

@@ -1,5 +1,6 @@
 import { amountOf } from "../../rules/resources.js";
 import type { ContainerSpec } from "../../scenario/objects/pod.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import type { StarterWorkload } from "./subjects.js";
 import { BLOCK_WORDS, bytesText, cpuText, kindWord, word } from "./wording.js";
 
@@ -9,7 +10,7 @@ export const PEAK_TRAFFIC = 100;
 const MEMORY_SHARE = 0.8;
 const IDLE_CPU_SHARE = 0.1;
 const BUSY_CPU_SHARE = 0.4;
-const UNDECLARED_MEMORY_BYTES = 80 * 2 ** 20;
+const UNDECLARED_MEMORY_BYTES = 80 * MEBIBYTE;
 const UNDECLARED_CPU_MILLIS = 50;
 
 /** What it asks for; or else a modest amount within its limit, and within its share of the pod's. */

@@ -1,10 +1,11 @@
 // Spells names and amounts as the scenario language wants them.
+
 import type { WorkloadKind } from "../../scenario/objects/workload.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { formatBytes } from "../../units/quantity.js";
 
 const PLAIN_NAME = /^[A-Za-z][\w./-]*$/;
 const READ_AS_SYNTAX = /^(and|or|not|always|at|from|to|contains|none|load|request|limit)$/;
-const MEBIBYTE = 2 ** 20;
 
 export const BLOCK_WORDS = { app: "container", init: "initContainer", sidecar: "sidecar" } as const;
 

@@ -124,18 +124,21 @@ function workloadsSetBy(
   });
 }
 
-/** Only these are edited. A request that suits a limit from the scenario could exceed the one in the manifest. */
-export function setByManifests(scenario: Scenario, tunables: Tunables, proposal: TuningProposal): Tunables {
-  const others = workloadsSetBy(scenario, tunables, proposal);
-  return { ...tunables, workloads: tunables.workloads.filter((workload) => !others.includes(workload)) };
+export interface SettingSources {
+  /** Only these are edited. A request that suits a limit from the scenario could exceed the one in the manifest. */
+  readonly byManifests: Tunables;
+  /** What the proposal changes that the scenario sets itself, so that editing the manifests is not enough. */
+  readonly byScenario: readonly string[];
 }
 
-/** What the proposal changes that the scenario sets itself, so that editing the manifests is not enough. */
-export function setByScenario(scenario: Scenario, tunables: Tunables, proposal: TuningProposal): string[] {
-  return [
-    ...workloadsSetBy(scenario, tunables, proposal).map(({ spec }) => qualified(spec.namespace, spec.name)),
-    ...tunables.pools.flatMap(({ name, size, max }) =>
-      proposal.changes(size) || proposal.changes(max) ? `the pool ${name}` : [],
-    ),
-  ];
+export function settingSources(scenario: Scenario, tunables: Tunables, proposal: TuningProposal): SettingSources {
+  const own = workloadsSetBy(scenario, tunables, proposal);
+  const pools = tunables.pools.filter(({ size, max }) => proposal.changes(size) || proposal.changes(max));
+  return {
+    byManifests: { ...tunables, workloads: tunables.workloads.filter((workload) => !own.includes(workload)) },
+    byScenario: [
+      ...own.map(({ spec }) => qualified(spec.namespace, spec.name)),
+      ...pools.map(({ name }) => `the pool ${name}`),
+    ],
+  };
 }

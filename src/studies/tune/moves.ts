@@ -2,11 +2,11 @@
 
 import { invariant } from "../../engine/invariant.js";
 import { workloadKey } from "../../scenario/objects/workload.js";
+import { MEBIBYTE } from "../../units/bytes.js";
 import { sumOf } from "../../units/lists.js";
 import type { Amount, Tunables, TunedWorkload, TuningProposal } from "./settings.js";
 import type { ObservedUsage, Resource, Use } from "./usage.js";
 
-const MEBIBYTE = 2 ** 20;
 export const LEAST: Readonly<Record<Resource, number>> = { cpu: 10, memory: 16 * MEBIBYTE };
 /** A limit kills or throttles at once, so it stays at least this far above the peak. */
 export const LIMIT_HEADROOM = 0.15;

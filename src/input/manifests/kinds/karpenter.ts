@@ -9,6 +9,7 @@ import {
   normalLabel,
 } from "../../../scenario/objects/node-pool.js";
 import { parseSchedule } from "../../../scenario/schedule.js";
+import { GIBIBYTE } from "../../../units/bytes.js";
 import { SECOND_MS } from "../../../units/duration.js";
 import { type Quantity, wholeQuantity } from "../../../units/quantity.js";
 import type { Field } from "../field.js";
@@ -122,7 +123,7 @@ function readDisk(spec: Field): Quantity | undefined {
   const volumes = spec.at("blockDeviceMappings").items();
   const volume = volumes.find((each) => each.at("rootVolume").value === true) ?? volumes.at(-1);
   const gibibytes = spec.at("osDiskSizeGB").integer(1);
-  if (gibibytes !== undefined) return wholeQuantity(gibibytes * 2 ** 30, "binary");
+  if (gibibytes !== undefined) return wholeQuantity(gibibytes * GIBIBYTE, "binary");
   return readQuantity(volume ? volume.at("ebs").at("volumeSize") : spec.at("ephemeralStorage").at("size"));
 }
 

@@ -1,3 +1,4 @@
+import { MEBIBYTE } from "../../../units/bytes.js";
 import { formatDuration } from "../../../units/duration.js";
 import { figure, memory, money, percent } from "../../../units/wording.js";
 import type { ChartSpec, Colour, Unit } from "../page-data.js";
@@ -5,7 +6,7 @@ import type { ChartSpec, Colour, Unit } from "../page-data.js";
 export function inUnit(value: number, unit: Unit): string {
   switch (unit) {
     case "mebibytes":
-      return memory(value * 2 ** 20);
+      return memory(value * MEBIBYTE);
     case "bytes":
       return memory(value);
     case "seconds":

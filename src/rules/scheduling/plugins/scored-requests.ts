@@ -1,4 +1,5 @@
 import { EMPTY, type Resources } from "../../../scenario/objects/pod.js";
+import { MEBIBYTE } from "../../../units/bytes.js";
 import { milliQuantity, wholeQuantity } from "../../../units/quantity.js";
 import type { AdmittedPod } from "../../admitted-pod.js";
 import { CPU, MEMORY } from "../../amounts.js";
@@ -7,7 +8,7 @@ import { aggregate, amountOf, sumResources } from "../../resources.js";
 /** A container without requests is scored as if it had these, so that such pods do not all land on one node. */
 const DEFAULT_REQUESTS: Resources = new Map([
   ["cpu", milliQuantity(100)],
-  ["memory", wholeQuantity(200 * 2 ** 20, "binary")],
+  ["memory", wholeQuantity(200 * MEBIBYTE, "binary")],
 ]);
 
 export interface ScoredRequests {

@@ -1,0 +1,2 @@
+export const MEBIBYTE = 2 ** 20;
+export const GIBIBYTE = 2 ** 30;
