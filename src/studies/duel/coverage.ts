@@ -1,6 +1,6 @@
 import { someOf } from "../../diagnostics/phrases.js";
 import { formatBytes } from "../../units/quantity.js";
-import { LATEST_START_SECONDS, MOST_AMOUNTS, MOST_WORKLOADS, type Vocabulary } from "./draw.js";
+import { LATEST_START_SECONDS, MOST_AMOUNTS, MOST_REPLICAS, MOST_WORKLOADS, type Vocabulary } from "./draw.js";
 import { LEAST_MEMORY_LIMIT } from "./situation.js";
 import { ALL_SIGNALS } from "./vocabulary.js";
 
@@ -31,7 +31,7 @@ export function coverageOf({ signals, namespaces, nodes, names, labels, annotati
       ...pairPhrases("label", labels),
       ...pairPhrases("annotation", annotations),
       namespaces.length > 1 && `the namespace: ${someOf(namespaces, MOST_NAMED)}`,
-      names.length > 0 && `replicas, and names made from ${someOf(names, MOST_NAMED)}`,
+      names.length > 0 && `up to ${MOST_REPLICAS} replicas, and names made from ${someOf(names, MOST_NAMED)}`,
       nodes.length > 1 && `the node's name: ${someOf(nodes, MOST_NAMED)}`,
     ]),
     notVaried: phrases([
@@ -39,6 +39,7 @@ export function coverageOf({ signals, namespaces, nodes, names, labels, annotati
       hasWords && "text that is written nowhere in the orders' source, unless you give it",
       "each single number: those in the orders' source are tried, and the rest are sampled",
       `usage over a limit, and memory limits under ${formatBytes(LEAST_MEMORY_LIMIT)}`,
+      "critical priorities, since no order is shown such pods",
       "what an order reads besides its arguments, such as the environment or the clock",
       `${labels.size > 0 ? "other " : ""}labels and ${annotations.size > 0 ? "other " : ""}annotations, which neither order was seen to read`,
       namespaces.length === 1 && "the namespace",

@@ -32,12 +32,18 @@ export interface Vocabulary {
   /** Numbers that an order may compare an amount with, in groups that are drawn from equally often. */
   readonly amounts: readonly (readonly number[])[];
   readonly priorities: readonly number[];
+  /** Those written where an order reads the priority. */
+  readonly likelyPriorities: readonly number[];
   readonly startsSeconds: readonly number[];
 }
 
 /** The most pods that managed clusters allow on a node. */
 export const MOST_WORKLOADS = 256;
 export const LATEST_START_SECONDS = 5 * 365 * 86_400;
+export const MOST_REPLICAS = 24;
+const FEW_WORKLOADS = 8;
+const LONGEST_WARMUP_SECONDS = 86_400;
+const LONGEST_NAME = 60;
 /** A full node's sum of these is still exact. Linux has no more process ids. */
 export const MOST_AMOUNTS: Readonly<Record<StarvedResource, number>> = {
   memory: 2 ** 43,
@@ -88,6 +94,8 @@ class SituationDraw {
     const drawPriority = this.few(this.priorities());
     const [drawLabels, drawAnnotations] = [this.pairs(labels), this.pairs(annotations)];
     const resource = resourceOf({ signal });
+    // A Guaranteed pod seldom comes first unless the others are too.
+    const drawClass = this.below(4) === 0 ? this.few(CLASSES) : (): QosClass => this.pick(CLASSES);
     const drawAmounts = this.below(3) === 0 ? this.scatteredAmounts(resource) : this.steppedAmounts(resource);
     const workloads = this.names().map((named) => ({
       ...named,
@@ -96,7 +104,7 @@ class SituationDraw {
       annotations: drawAnnotations(),
       priority: drawPriority(),
       startSeconds: drawStart(),
-      ...drawAmounts(),
+      ...drawAmounts(drawClass()),
     }));
     return { signal, node: this.pick(nodes), workloads };
   }
@@ -122,31 +130,35 @@ class SituationDraw {
   private starts(): readonly number[] {
     if (this.below(3) > 0) return this.vocabulary.startsSeconds;
     const seconds = this.ofAnySize(LATEST_START_SECONDS);
-    return [0, seconds, seconds + 0.5, this.ofAnySize(LATEST_START_SECONDS)];
+    return [0, seconds, seconds + 0.5, this.ofAnySize(LATEST_START_SECONDS), -this.ofAnySize(LONGEST_WARMUP_SECONDS)];
   }
 
   private priorities(): readonly number[] {
-    const { priorities } = this.vocabulary;
+    const { priorities, likelyPriorities } = this.vocabulary;
     const kind = this.below(8);
     if (kind === 0) return neighbours(this.pick(priorities));
+    if (kind > 5 && likelyPriorities.length > 0) return likelyPriorities;
     if (kind > 1) return priorities;
     return [0, -this.ofAnySize(-LOWEST_PRIORITY), ...neighbours(this.ofAnySize(HIGHEST_USER_PRIORITY))];
   }
 
-  private names(): Pick<DuelWorkload, "name" | "replicas">[] {
+  private names(): Pick<DuelWorkload, "name" | "replicas" | "isStateful">[] {
     const { names } = this.vocabulary;
     const isCrowded = this.below(100) === 0;
-    const most = isCrowded ? MOST_WORKLOADS : this.below(20) === 0 ? 24 : 8;
+    const most = isCrowded ? MOST_WORKLOADS : this.below(20) === 0 ? 24 : FEW_WORKLOADS;
     const letters = PLAIN_NAMES.slice(0, Math.min(most, 2 + this.below(isCrowded ? most * 1.1 : most - 1)));
     if (names.length === 0 || isCrowded) return letters.map((name) => ({ name }));
     const drawn = letters.map((letter) => {
       const word = this.pick(names);
-      return this.pick([letter, word, `${word}-${letter}`, `${letter}-${word}`]);
+      const name = this.pick([letter, word, `${word}-${letter}`, `${letter}-${word}`]);
+      return this.below(10) === 0 ? name.padEnd(1 + this.below(LONGEST_NAME), "x") : name;
     });
+    const mostReplicas = letters.length <= FEW_WORKLOADS && this.below(10) === 0 ? MOST_REPLICAS : 3;
     const unique = [...new Set(drawn)];
     return (unique.length > 1 ? unique : letters).map((name) => ({
       name,
-      replicas: this.pick([undefined, undefined, 1, 2, 3]),
+      replicas: this.below(5) < 2 ? undefined : 1 + this.below(mostReplicas),
+      isStateful: this.below(3) === 0,
     }));
   }
 
@@ -155,11 +167,12 @@ class SituationDraw {
       const drawValue = this.few(likely.length > 0 && (others.length === 0 || this.below(2) === 0) ? likely : others);
       return (): Pairs => (this.below(3) === 0 ? [] : [[key, drawValue()]]);
     });
-    return () => drawers.flatMap((draw) => draw());
+    // Among many keys, chance alone would never leave a pod with none.
+    return () => (this.below(8) === 0 ? [] : drawers.flatMap((draw) => draw()));
   }
 
   /** Amounts of unlike sizes that need not be round, and those of the orders' source. */
-  private scatteredAmounts(resource: StarvedResource): () => Amounts {
+  private scatteredAmounts(resource: StarvedResource): (qos: QosClass) => Amounts {
     const [mostUsage, mostBytes] = [MOST_AMOUNTS[resource], MOST_AMOUNTS.memory];
     const sizes = Array.from({ length: 4 }, () => this.ofAnySize(mostUsage));
     const { amounts } = this.vocabulary;
@@ -169,8 +182,7 @@ class SituationDraw {
       const size = this.pick(sizes);
       return kind === 1 ? size : 1 + this.below(size);
     };
-    return () => {
-      const qos = this.pick(CLASSES);
+    return (qos) => {
       const request = this.below(4) === 0 ? 0 : amount();
       const near = request + this.pick([-1, 1]) * this.pick([1, amount()]);
       const usage = Math.min(mostUsage, Math.max(0, this.below(3) === 0 ? near : amount()));
@@ -180,14 +192,13 @@ class SituationDraw {
     };
   }
 
-  private steppedAmounts(resource: StarvedResource): () => Amounts {
+  private steppedAmounts(resource: StarvedResource): (qos: QosClass) => Amounts {
     const step = this.pick(STEPS[resource]);
     const requestStep = isInBytes(resource) ? step : this.pick(BYTE_STEPS);
     const mostSteps = this.pick([4, 10, 40]);
     const changes = this.below(4) === 0 && step > MEBIBYTE ? SLIGHT_CHANGES : [0];
     const steps = (): number => 1 + this.below(mostSteps);
-    return () => {
-      const qos = this.pick(CLASSES);
+    return (qos) => {
       const size = this.below(8) === 0 ? 0 : steps() * step;
       const usage = size && size + this.pick(changes);
       const request = this.below(4) === 0 ? 0 : steps() * requestStep;

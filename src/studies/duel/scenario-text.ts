@@ -52,15 +52,17 @@ function resourceProperties({ qos, usage, request, limit }: DuelWorkload, resour
 
 function workloadLine(pod: DuelWorkload, resource: StarvedResource, warmupSeconds: number): string {
   const { name, replicas, namespace, priority, startSeconds } = pod;
+  const kind = replicas === undefined ? "pod" : pod.isStateful ? "statefulSet" : "deployment";
   const properties = [
     ...property("replicas", [replicas !== undefined && `${replicas}`]),
+    ...property("podManagementPolicy", [kind === "statefulSet" && "Parallel"]),
     ...property("start", [startSeconds > -warmupSeconds && `${startSeconds}s`]),
     ...property("labels", pairTexts(pod.labels)),
     ...property("annotations", pairTexts(pod.annotations)),
     ...property("priority", [priority !== 0 && `${priority}`]),
     ...resourceProperties(pod, resource),
   ];
-  const line = `${replicas === undefined ? "pod" : "deployment"} ${nameText(name)} { ${properties.join("; ")} }`;
+  const line = `${kind} ${nameText(name)} { ${properties.join("; ")} }`;
   return `${namespace === "default" ? line : `namespace "${namespace}" { ${line} }`}  # ${pod.qos}`;
 }
 

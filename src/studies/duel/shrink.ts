@@ -41,6 +41,7 @@ function* simplerAmounts(pod: DuelWorkload, resource: StarvedResource): Generato
 /** Each is strictly simpler in some way and no less simple in any other, so shrinking ends. */
 function* simplerWorkloads(pod: DuelWorkload, resource: StarvedResource): Generator<DuelWorkload> {
   if (pod.replicas !== undefined) yield { ...pod, replicas: pod.replicas > 1 ? pod.replicas - 1 : undefined };
+  if (pod.isStateful) yield { ...pod, isStateful: false };
   for (const priority of plainer(pod.priority, PLAIN_PRIORITIES)) yield { ...pod, priority };
   if (pod.namespace !== "default") yield { ...pod, namespace: "default" };
   for (const startSeconds of plainer(pod.startSeconds, PLAIN_STARTS_SECONDS)) yield { ...pod, startSeconds };
@@ -49,14 +50,15 @@ function* simplerWorkloads(pod: DuelWorkload, resource: StarvedResource): Genera
   yield* simplerAmounts(pod, resource);
 }
 
-/** The same pods on a node that is short of memory, the case that readers know best. */
-function underMemoryPressure(situation: Situation): Situation {
+/** The same pods on a node that is short of memory, the case that readers know best, if they could run there. */
+function underMemoryPressure(situation: Situation): Situation[] {
   const scale = isInBytes(resourceOf(situation)) ? 1 : MEBIBYTE;
   const workloads = situation.workloads.map((pod): DuelWorkload => {
     const scaled = { ...pod, usage: Math.min(pod.usage * scale, 2 ** 42) };
     return isPossible(scaled, "memory") ? scaled : { ...scaled, qos: "Burstable" };
   });
-  return { ...situation, signal: "memory.available", workloads };
+  if (!workloads.every((pod) => isPossible(pod, "memory"))) return [];
+  return [{ ...situation, signal: "memory.available", workloads }];
 }
 
 function* simplerSituations(situation: Situation, mayUseMemory: boolean): Generator<Situation> {
@@ -66,7 +68,7 @@ function* simplerSituations(situation: Situation, mayUseMemory: boolean): Genera
   const half = workloads.length >> 1;
   if (half > 4) yield* [workloads.slice(0, half), workloads.slice(half)].map(withPods);
   for (const pod of workloads) if (workloads.length > 2) yield withPods(workloads.filter((other) => other !== pod));
-  if (mayUseMemory && situation.signal !== "memory.available") yield underMemoryPressure(situation);
+  if (mayUseMemory && situation.signal !== "memory.available") yield* underMemoryPressure(situation);
   if (situation.node !== PLAIN_NODE) yield { ...situation, node: PLAIN_NODE };
   const [first] = workloads;
   // A value that the pods share is often needed only as a tie, so it has to change in all of them at once.

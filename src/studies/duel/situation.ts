@@ -19,6 +19,8 @@ export interface DuelWorkload {
   readonly name: string;
   /** A bare pod has none. Replicas are alike in all but their names. */
   readonly replicas?: number;
+  /** A StatefulSet numbers its replicas from 0, and a Deployment from 1. */
+  readonly isStateful?: boolean;
   readonly namespace: string;
   readonly labels: Pairs;
   readonly annotations: Pairs;
@@ -58,8 +60,9 @@ export function isPossible({ qos, usage, request, limit }: DuelWorkload, resourc
   return request === limit && request > 0 === (qos === "Guaranteed");
 }
 
-function podNamesOf({ name, replicas }: DuelWorkload): string[] {
-  return replicas === undefined ? [name] : Array.from({ length: replicas }, (_, index) => `${name}-${index + 1}`);
+function podNamesOf({ name, replicas, isStateful }: DuelWorkload): string[] {
+  if (replicas === undefined) return [name];
+  return Array.from({ length: replicas }, (_, index) => `${name}-${isStateful ? index : index + 1}`);
 }
 
 export function candidatesOf({ node, workloads }: Situation): EvictionCandidate[] {

@@ -4,6 +4,8 @@ const STRING = /"([^"\\\n]*)"|'([^'\\\n]*)'|`([^`\\$\n]*)`/g;
 const REGULAR_EXPRESSION = /(?:[(=,:>!&|?]|return) *\/(?![/*])((?:[^/\\\n]|\\.)+)\//g;
 /** The keys of an object, as in `{ batch: 0, web: 1 }`, and a label that is read by its name. */
 const PROPERTY = /[{,]\s*([A-Za-z]\w*) *:|(?:labels|annotations)\??\.(\w+)/g;
+/** `numbersIn` rounds these, and a label may hold one as it is written. */
+const DECIMAL = /(?<![\w.])\d+\.\d+/g;
 /** A declaration of plain data: text, a number, a list, a set or an object. */
 const CONSTANT = /const (\w+)[^=\n]*= *(?:new \w+\()?(?:\[[^\]]*\]|\{[^}]*\}|["'`\d].*)/g;
 const NOT_CODE = /\/\*[\s\S]*?\*\/|^ *\/\/.*|^import .*/gm;
@@ -13,7 +15,7 @@ function wordsIn(code: string): string[] {
   const patterns = Array.from(code.matchAll(REGULAR_EXPRESSION), ([, pattern]) => pattern.replace(/\\(\W)/g, "$1"));
   const pieces = [...strings, ...patterns].flatMap((text) => text.match(/[A-Za-z0-9][\w./-]*/g) ?? []);
   const properties = Array.from(code.matchAll(PROPERTY), (match) => match[1] ?? match[2]);
-  return [...new Set([...strings, ...pieces, ...properties])];
+  return [...new Set([...strings, ...pieces, ...properties, ...(code.match(DECIMAL) ?? [])])];
 }
 
 /** The text and numbers written in an order's source, which are what it can compare a pod with. */

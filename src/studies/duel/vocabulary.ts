@@ -40,7 +40,9 @@ const TRIAL_SITUATIONS = 1000;
 /** Watching is slow, so a full node is cut to this many workloads. */
 const MOST_WATCHED = 24;
 const MOST_GUESSED_KEYS = 16;
-const COMMON_VALUES = ["true", "false", "", "0", "1", "9", "10"];
+const COMMON_VALUES = ["true", "false", "", "0", "1", "9", "10", "-1", "0.5", "a,b,c", "2030-01-01T00:00:00Z"];
+/** An order that lists a pod's keys may count them. */
+const COMMON_KEYS = ["app", "version", "team", "env", "component", "release"];
 const STARTS_SECONDS = [0, 0, 9, 10, 60, 120, 240, 3600, 86_400, -WARMUP_SECONDS];
 /** An order may divide a start or an amount by one of these before it compares it with a number. */
 const SECOND_UNITS = [1, 60, 3600, 86_400];
@@ -120,17 +122,27 @@ function inUnits(numbers: readonly number[], units: readonly number[]): number[]
   return [...new Set(numbers.flatMap((number) => (number > 0 ? units.map((unit) => number * unit) : [])))];
 }
 
+function withNegatives(words: readonly string[]): string[] {
+  return words.flatMap((word) => (Number(word) > 0 ? [word, `-${word}`] : word));
+}
+
+function prioritiesAmong(numbers: readonly number[]): number[] {
+  const signed = numbers.flatMap((number) => [number, 0 - number]);
+  return signed.filter((number) => number >= LOWEST_PRIORITY && number <= HIGHEST_USER_PRIORITY);
+}
+
 function pairsOf(kind: PairKind, reads: Reads, source: SourceWords, given: GivenVocabulary): Map<string, Values> {
   const givenValues = new Map(Object.entries(given[kind] ?? {}));
   // A word that ends in a separator is a prefix that the order looks for.
-  const guessed = ["app", ...source.words.map((word) => word.replace(/[./-]$/, "$&x"))];
+  const guessed = source.words.map((word) => word.replace(/[./-]$/, "$&x"));
   const keys = [
     ...reads.keys[kind],
-    ...(reads.listed.has(kind) ? matching(guessed, KEY).slice(0, MOST_GUESSED_KEYS) : []),
+    ...(reads.listed.has(kind) ? [...COMMON_KEYS, ...matching(guessed, KEY).slice(0, MOST_GUESSED_KEYS)] : []),
   ];
-  const others = matching([...COMMON_VALUES, ...source.words, ...source.numbers.map(String)], VALUE[kind]);
+  const written = withNegatives([...source.words, ...source.numbers.map(String)]);
+  const others = matching([...COMMON_VALUES, ...written], VALUE[kind]);
   const valuesOf = (key: string): Values => {
-    const likely = givenValues.get(key) ?? matching(source.beside(key), VALUE[kind]);
+    const likely = givenValues.get(key) ?? matching(withNegatives(source.beside(key)), VALUE[kind]);
     return { likely, others: keys.includes(key) ? others.filter((value) => value !== key) : [] };
   };
   return new Map([...givenValues.keys(), ...matching(keys, KEY)].map((key) => [key, valuesOf(key)]));
@@ -146,10 +158,9 @@ function vocabularyOf(reads: Reads, source: SourceWords, given: GivenVocabulary)
     [...names, ...source.words.map((word) => word.replace(/-$/, "-a").replace(/^-/, "a-"))],
     NAME,
   );
-  const signed = source.numbers.flatMap((number) => [number, 0 - number]);
-  const priorities = signed.filter((number) => number >= LOWEST_PRIORITY && number <= HIGHEST_USER_PRIORITY);
+  const numbersBeside = (field: string): number[] => source.beside(field).map(Number).filter(Number.isInteger);
   const starts = inUnits(source.numbers, SECOND_UNITS).filter((seconds) => seconds <= LATEST_START_SECONDS);
-  const nearAmounts = AMOUNT_FIELDS.flatMap((field) => source.beside(field).map(Number)).filter(Number.isInteger);
+  const nearAmounts = AMOUNT_FIELDS.flatMap(numbersBeside);
   const amounts = [source.numbers, nearAmounts].flatMap((all) => [inUnits(all, [1]), inUnits(all, BYTE_UNITS)]);
   return {
     signals: given.signals ?? ALL_SIGNALS,
@@ -159,7 +170,8 @@ function vocabularyOf(reads: Reads, source: SourceWords, given: GivenVocabulary)
     labels: pairsOf("labels", reads, source, given),
     annotations: pairsOf("annotations", reads, source, given),
     amounts: ifRead(AMOUNT_FIELDS, amounts).filter((group) => group.length > 0),
-    priorities: [...PRIORITIES, ...ifRead(["priority"], priorities)],
+    priorities: [...PRIORITIES, ...ifRead(["priority"], prioritiesAmong(source.numbers))],
+    likelyPriorities: ifRead(["priority"], prioritiesAmong(numbersBeside("priority"))),
     startsSeconds: [...STARTS_SECONDS, ...ifRead(["startedSeconds"], starts)],
   };
 }

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { duel, InputError, parseScenario, rankForEviction, simulate } from "../../../src/index.js";
 import { drawSituation } from "../../../src/studies/duel/draw.js";
 import { scenarioText } from "../../../src/studies/duel/scenario-text.js";
+import { shrink } from "../../../src/studies/duel/shrink.js";
 import { victimOf } from "../../../src/studies/duel/situation.js";
 import { SourceWords } from "../../../src/studies/duel/source-words.js";
 import { learnVocabulary } from "../../../src/studies/duel/vocabulary.js";
@@ -68,9 +69,26 @@ test.each([
   ["one request", ({ request }) => request === 384 * 1024 * 1024],
   ["a band of mebibytes", ({ usage }) => usage / 2 ** 20 > 777 && usage / 2 ** 20 < 779],
   ["a request that is not round", ({ request }) => request % 1024 !== 0],
+  ["a StatefulSet's first pod", ({ pod }) => /-0$/.test(pod)],
+  ["a long name", ({ pod }) => pod.length > 40],
+  ["a count of replicas", ({ workload }, _, pods) => pods.filter((pod) => pod.workload === workload).length > 5],
+  ["a negative annotation", ({ annotations }) => Number(annotations.cost) < -100],
+  ["a fraction in an annotation", ({ annotations }) => Number(annotations.weight) === 0.25],
+  ["a list in an annotation", ({ annotations }) => annotations.owners?.split(",").length > 2],
+  ["a count of labels", ({ labels }) => Object.keys(labels).length > 3],
+  ["a start in a long warm-up", ({ startedSeconds }) => startedSeconds < -600],
+  ["a priority with a class", ({ priority, qos }) => priority === 8765 && qos === "Guaranteed"],
   ["a full node", (pod, _, pods) => pods.length > 110 && pod.pod === "c"],
 ])("an order that reads %s is found out, and its example runs", (_, isFirst) => {
   expect(firstExample(first(isFirst))).toMatchObject({ confirmed: true });
+});
+
+test("a limit that only a disk could have is not shrunk into one of memory", () => {
+  const pod = { namespace: "default", labels: [], annotations: [], qos: "Burstable", priority: 0, startSeconds: 0 };
+  const workloads = ["a", "b"].map((name) => ({ ...pod, name, usage: 6000, request: 0, limit: 6001 }));
+  const keepsLimits = (situation) => situation.workloads.every(({ limit }) => limit === 6001);
+  const { signal } = shrink({ signal: "nodefs.available", node: "worker", workloads }, true, keepsLimits);
+  expect(signal).toBe("nodefs.available");
 });
 
 test("a little memory is drawn, and written so that a scenario takes it", () => {
