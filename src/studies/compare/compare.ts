@@ -3,6 +3,7 @@ import { someOf } from "../../diagnostics/phrases.js";
 import { isDeath, type Observations, type Source } from "../../input/observations/observations.js";
 import type { EvictionOrderChoice } from "../../rules/eviction/ranking.js";
 import type { Measurement } from "../../scenario/measurements/series.js";
+import { isBatch } from "../../scenario/objects/workload.js";
 import type { Plan } from "../../scenario/plan.js";
 import type { SimulationEvent } from "../../simulation/rows.js";
 import { Run } from "../../simulation/run.js";
@@ -16,7 +17,7 @@ import { type Matches, matchEvents } from "./match-events.js";
 import { type MemoryComparison, SimulatedMemory } from "./memory.js";
 import { RealPodMatcher, victimKeyOf } from "./real-pod-matcher.js";
 import { type RealSide, realSide } from "./real-side.js";
-import { RealRecord, type RecordOptions, type RecordSpan, type SimulatedOccurrence } from "./record.js";
+import { RealRecord, type RecordOptions, type RecordSpan, type SimulatedOccurrence, type Survivor } from "./record.js";
 
 /** Why files that differ from the run in nothing do not match it either. */
 export type Doubt =
@@ -26,6 +27,8 @@ export type Doubt =
   | "death-not-covered"
   /** No death matched, and they cover only a part of the run. */
   | "run-not-covered"
+  /** No death matched, and tables of pods lack some that live to the end of the simulation. */
+  | "pods-not-shown"
   /** No death was simulated, and a table of pods shows restarts without their cause. */
   | "restarts";
 
@@ -50,6 +53,8 @@ export interface Comparison {
   readonly wholeSources: readonly Source[];
   /** The workloads that no file shows. */
   readonly absent: readonly string[];
+  /** Those of which the files lack a pod that the simulation ends with. */
+  readonly lacking: readonly string[];
   readonly isOrderKnown: boolean;
   /** In order of time. */
   readonly rows: readonly ComparisonRow[];
@@ -130,7 +135,18 @@ function notesOnMissingData(
   return notes.filter(([holds]) => holds).map(([, note]) => note);
 }
 
-function doubtOf({ rows, uncovered }: Matches, { unrecordedEnds }: RealSide, record: RealRecord): Doubt | undefined {
+function survivorsOf({ cluster }: Run): Survivor[] {
+  return [...cluster.workloads.values()].flatMap(({ spec, pods }) =>
+    isBatch(spec.kind) ? [] : Array.from(pods, ({ createdMs }) => ({ victim: victimKeyOf(spec), createdMs })),
+  );
+}
+
+function doubtOf(
+  { rows, uncovered }: Matches,
+  { unrecordedEnds }: RealSide,
+  record: RealRecord,
+  lacking: readonly string[],
+): Doubt | undefined {
   const deaths = rows.filter(({ isDeath }) => isDeath);
   if (deaths.some(isDifference)) return undefined;
   if (uncovered.length > 0) return "death-not-covered";
@@ -138,6 +154,7 @@ function doubtOf({ rows, uncovered }: Matches, { unrecordedEnds }: RealSide, rec
   const restarts = sumOf(unrecordedEnds.map(({ count, isFromStatus }) => (isFromStatus ? count : 0)));
   if (deaths.length > 0 && deaths.length !== restarts) return "no-death-shown";
   if (record.wholeSources.length === 0) return "run-not-covered";
+  if (lacking.length > 0) return "pods-not-shown";
   const isFromTables = restarts === 0 && unrecordedEnds.some(({ event }) => event === "OOMKilled");
   return isFromTables ? "restarts" : undefined;
 }
@@ -151,7 +168,7 @@ export function compare(plan: Plan, observations: Observations, options: Compare
   const { zeroEpochMs } = alignment;
   const real = realSide(plan, observations, matcher, alignment, toleranceMs);
   const memory = usage && new SimulatedMemory(plan, usage, alignment, matcher.ignoresNamespaces);
-  const [{ warnings }, summary, simulated] = simulate(plan, observations, options, memory);
+  const [run, summary, simulated] = simulate(plan, observations, options, memory);
   const containers = new Map(
     plan.workloads.map((spec) => [victimKeyOf(spec), new Set(spec.template.containers.map(({ name }) => name))]),
   );
@@ -159,11 +176,13 @@ export function compare(plan: Plan, observations: Observations, options: Compare
   const matches = matchEvents(real, simulated, containers, { sources, toleranceMs, alignment, record });
   const { rows, isOrderKnown } = matches;
   const isUnrelated = !matcher.matchesAnyPod && (sightings.length + events.length > 0 || !sources.has("notebook"));
-  const doubt = isUnrelated ? undefined : doubtOf(matches, real, record);
+  const lacking = record.lacking(survivorsOf(run));
+  const doubt = isUnrelated ? undefined : doubtOf(matches, real, record, lacking);
+  const nameOf = (victim: string): string => victim.replace(/^default\//, "");
   return {
     plan,
     summary,
-    warnings,
+    warnings: run.warnings,
     toleranceMs,
     zeroEpochMs,
     hasMatched: !isUnrelated && doubt === undefined && !rows.some(isDifference),
@@ -171,7 +190,8 @@ export function compare(plan: Plan, observations: Observations, options: Compare
     doubt,
     spans: record.spans,
     wholeSources: record.wholeSources,
-    absent: Array.from(record.absent, (victim) => victim.replace(/^default\//, "")),
+    absent: Array.from(record.absent, nameOf),
+    lacking: lacking.map(nameOf),
     isOrderKnown,
     rows,
     errors: summariseErrors(rows.flatMap((row) => (row.isDeath ? (errorMsOf(row) ?? []) : []))),

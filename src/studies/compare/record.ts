@@ -1,6 +1,7 @@
 import type { Observations, Source } from "../../input/observations/observations.js";
 import type { Plan } from "../../scenario/plan.js";
 import { HOUR_MS, MINUTE_MS } from "../../units/duration.js";
+import { groupedBy } from "../../units/lists.js";
 import type { Alignment } from "./alignment.js";
 import type { Occurrence } from "./comparison.js";
 import { type RealPodMatcher, victimKeyOf } from "./real-pod-matcher.js";
@@ -8,6 +9,12 @@ import { type RealPodMatcher, victimKeyOf } from "./real-pod-matcher.js";
 export interface SimulatedOccurrence extends Occurrence {
   /** As in events.csv. */
   readonly reason: string;
+}
+
+/** A pod that the simulation ends with. */
+export interface Survivor {
+  readonly victim: string;
+  readonly createdMs: number;
 }
 
 /** The time that one kind of file is known to cover. It starts at 0 unless events have expired. */
@@ -40,19 +47,21 @@ export class RealRecord {
   readonly spans: readonly RecordSpan[];
   /** The workloads that no file shows, by victim. Events name a pod only if something happens to it, so they leave out none. */
   readonly absent: ReadonlySet<string>;
+  private readonly isPodsOnly: boolean;
 
   constructor(
     private readonly plan: Plan,
     private readonly observations: Observations,
-    matcher: RealPodMatcher,
+    private readonly matcher: RealPodMatcher,
     private readonly alignment: Alignment,
     private readonly options: RecordOptions,
   ) {
     const { sources, sightings, events } = observations;
+    this.isPodsOnly = sources.size === 1 && sources.has("pods");
     this.spans = Array.from(sources, (source) => this.spanOf(source));
     const shown = new Set([...sightings, ...events].flatMap((pod) => matcher.workloadOf(pod) ?? []).map(victimKeyOf));
-    const isPodsOnly = sources.size === 1 && sources.has("pods");
-    this.absent = new Set(isPodsOnly ? plan.workloads.map(victimKeyOf).filter((victim) => !shown.has(victim)) : []);
+    const victims = this.isPodsOnly ? plan.workloads.map(victimKeyOf) : [];
+    this.absent = new Set(victims.filter((victim) => !shown.has(victim)));
   }
 
   /** The kinds of file that cover the run from end to end. */
@@ -76,6 +85,29 @@ export class RealRecord {
     const holds = ({ source, fromMs, untilMs }: RecordSpan): boolean =>
       isShownBy(source, death) && (fromMs === 0 || fromMs <= timeMs - toleranceMs) && latestMs <= untilMs;
     return !this.absent.has(victim) && this.spans.some(holds);
+  }
+
+  /**
+   * The workloads of which pods alone show too few, or some that are too young beside the first. A pod that was
+   * preempted or deleted leaves no other trace there.
+   */
+  lacking(survivors: readonly Survivor[]): string[] {
+    if (!this.isPodsOnly) return [];
+    const pods = new Map(this.observations.sightings.map((each) => [`${each.namespace}/${each.pod}`, each]));
+    const real = [...pods.values()].flatMap((pod) => {
+      const spec = this.matcher.workloadOf(pod);
+      return spec ? [{ victim: victimKeyOf(spec), bounds: this.alignment.boundsOf(pod) }] : [];
+    });
+    const realByVictim = groupedBy(real, ({ victim }) => victim);
+    const isShown = ([victim, own]: [string, Survivor[]]): boolean => {
+      const bounds = (realByVictim.get(victim) ?? []).map((pod) => pod.bounds).sort((a, b) => a[0] - b[0] || 0);
+      const simulatedMs = own.map(({ createdMs }) => createdMs).sort((a, b) => a - b);
+      if (bounds.length < own.length) return false;
+      // People create workloads by hand, so a whole one may be late.
+      const slackMs = this.options.toleranceMs + Math.max(0, bounds[0][1] - simulatedMs[0]);
+      return simulatedMs.every((createdMs, index) => bounds[index][0] <= createdMs + slackMs);
+    };
+    return [...groupedBy(survivors, ({ victim }) => victim)].filter((each) => !isShown(each)).map(([victim]) => victim);
   }
 
   private spanOf(source: Source): RecordSpan {

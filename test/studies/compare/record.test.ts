@@ -79,6 +79,16 @@ test("the description of one pod says nothing of another", async () => {
   expect(comparisonJson(comparison)).toMatchObject({ verdict: "cannot-tell", absentWorkloads: ["api"] });
 });
 
+test("pods alone do not match a calm run if one is gone, or has been replaced", async () => {
+  expect(verdictText(await compared(CALM, described("report", "20m")))).toMatch(/^Cannot tell: .* a pod of api is/);
+  const replicated = "scenario { duration 20m }; node n { capacity cpu=2, memory=2Gi }; deployment web { replicas 2 }";
+  const aged = (...ages) =>
+    `NAME READY STATUS RESTARTS AGE\n${ages.map((age, index) => `web-5d9c7b8f6d-bcdf${index + 4} 1/1 Running 0 ${age}\n`).join("")}`;
+  const listings = [aged("20m", "20m"), aged("20m", "3m"), aged("20m")];
+  const verdicts = await Promise.all(listings.map((listing) => verdict(replicated, listing)));
+  expect(verdicts).toEqual(["matched", "cannot-tell", "cannot-tell"]);
+});
+
 test("events that have expired are not held against the simulation", async () => {
   const involvedObject = { kind: "Pod", name: "report" };
   const late = { kind: "Event", reason: "Pulled", involvedObject, firstTimestamp: "2026-12-29T12:30:00Z" };
