@@ -81,7 +81,7 @@ export class UsageHistory {
       for (let timeMs = Math.max(fromMs, periodFromMs); timeMs < endMs; ) {
         const isConstant = typeof cpu === "number";
         const nextMs = isConstant ? endMs : Math.min(endMs, this.queue.tickFrom(timeMs + 1), cpu.nextCorner(timeMs));
-        sum += (isConstant ? cpu : reportedMillis(cpu.heldAt(timeMs), capMillis)) * (nextMs - timeMs);
+        sum += (isConstant ? cpu : reportedMillis(cpu.heldAtUncached(timeMs), capMillis)) * (nextMs - timeMs);
         timeMs = nextMs;
       }
     }

@@ -5,8 +5,8 @@ const FIRST_BYTES = 16 * 1024;
 /** The most that a number's fast path writes, and more than a text's last word can overhang. */
 const SPARE_BYTES = 24;
 /** Within these bounds a number has at most 15 digits, which are then exactly those that JavaScript prints. */
-const MOST_INT32 = 2 ** 31 - 1;
-const MOST_SCALE = 1e5;
+const MOST_WHOLE = 1e9 - 1;
+const MOST_SCALE = 1e6;
 const ZERO = "0".charCodeAt(0);
 /** The cache holds the names of a large cluster's pods, and is emptied when it reaches either bound. */
 const MOST_CACHED = { texts: 50_000, characters: 2_000_000 };
@@ -96,7 +96,7 @@ export class RowBytes {
 
   /** Adds the `plainDigits` of a finite number, `rounded` to this scale. */
   addNumber(value: number, scale: number): void {
-    if (!(value >= 0 && value < MOST_INT32 && scale <= MOST_SCALE)) {
+    if (!(value >= 0 && value < MOST_WHOLE && scale <= MOST_SCALE)) {
       this.addText(encoded(plainDigits(rounded(value, scale)).replace(".", this.decimalMark)));
       return;
     }

@@ -29,29 +29,34 @@ const MAX_COMPARED = 8;
  * of their nodes is contended, since it gives each container its demand up to its own cap.
  */
 export class WorkloadCpuBatch {
-  /** The workload's version that the batch was built from. */
-  readonly version: number;
+  /** The workload's version that the batch was built from, or NaN once a pod's readiness has changed. */
+  version: number;
   /** For each tick, how many replicas' worth of load the ready pods fail to serve. */
-  readonly starvedReplicas = new Float64Array(BLOCK_TICKS);
+  readonly starvedReplicas: Float64Array;
   /** For each tick, the CPU that all the pods get, as an autoscaler reads it. */
-  readonly totalMillis = new Float64Array(BLOCK_TICKS);
+  readonly totalMillis: Float64Array;
   /** For each tick, the starved containers that have probes, if there are any. */
   readonly starvedProbed: (Container[] | undefined)[] = [];
   private ticks: Ticks | undefined;
   /** The ticks before, and their totals, which an autoscaler's lagging mean still needs. */
   private earlierTicks: Ticks | undefined;
-  private readonly earlierTotalMillis = new Float64Array(BLOCK_TICKS);
+  private readonly earlierTotalMillis: Float64Array;
   /** The containers of each pod stand together. */
   private readonly containers: BatchedContainer[] = [];
   /** Containers with the same formula, load and cap have the same corners and bounds, so one stands for them all. */
   private readonly distinct: BatchedContainer[] = [];
   private latestOriginMs = -Infinity;
 
+  /** It takes over the arrays of the batch that it replaces, since typed arrays are slow to make. */
   constructor(
     workload: WorkloadUsage,
     private readonly scratch: BatchScratch,
+    stale: WorkloadCpuBatch | undefined,
   ) {
     this.version = workload.version;
+    this.starvedReplicas = stale?.starvedReplicas ?? new Float64Array(BLOCK_TICKS);
+    this.totalMillis = stale?.totalMillis ?? new Float64Array(BLOCK_TICKS);
+    this.earlierTotalMillis = stale?.earlierTotalMillis ?? new Float64Array(BLOCK_TICKS);
     for (const { pod, containers } of workload.pods) {
       const last = containers.findLast(({ series }) => series !== undefined);
       for (const each of containers) {

@@ -37,14 +37,16 @@ export class WorkloadCpu {
     for (const signal of [contention.podReviewed, tracker.podChanged])
       signal.on(({ pod }) => this.starvationChanged.emit(pod.workload));
     cluster.signals.podReadyChanged.on(({ workload }) => {
-      this.batches[workload.id] = undefined;
+      const batch = this.batches[workload.id];
+      if (batch) batch.version = Number.NaN;
     });
   }
 
   /** Undefined under contention, when the containers must be taken one by one. */
   private batchOf({ id }: Workload, usage: WorkloadUsage): WorkloadCpuBatch | undefined {
     if (this.contention.hasContendedPod(usage)) return undefined;
-    if (this.batches[id]?.version !== usage.version) this.batches[id] = new WorkloadCpuBatch(usage, this.scratch);
+    const batch = this.batches[id];
+    if (batch?.version !== usage.version) this.batches[id] = new WorkloadCpuBatch(usage, this.scratch, batch);
     return this.batches[id];
   }
 
