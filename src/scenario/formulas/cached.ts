@@ -69,12 +69,13 @@ export class CachedAcrossReplicas extends Formula {
     return this.cornerMs - timeMs;
   }
 
-  /** The forecast's windows come from repeated halving, so all replicas ask for the same few. The midpoint picks the slot. */
+  /** The forecast's windows come from repeated halving, so all replicas ask for the same few. */
   bounds(timeMs: number, _ageMs: number, lengthMs: number, container: ContainerInputs, range: ValueRange): void {
     this.cachedBounds ??= new Float64Array(BOUNDS_FIELDS << BOUNDS_SLOT_BITS).fill(Number.NaN);
     const cached = this.cachedBounds;
     const replicas = this.replicasKey(container);
-    const at = (Math.imul((timeMs + lengthMs / 2) / 64, 0x9e3779b1) >>> (32 - BOUNDS_SLOT_BITS)) * BOUNDS_FIELDS;
+    const key = ((timeMs + lengthMs / 2) / 64) ^ replicas;
+    const at = (Math.imul(key, 0x9e3779b1) >>> (32 - BOUNDS_SLOT_BITS)) * BOUNDS_FIELDS;
     if (cached[at] === timeMs && cached[at + 1] === lengthMs && cached[at + 2] === replicas) {
       range.low = cached[at + 3];
       range.high = cached[at + 4];

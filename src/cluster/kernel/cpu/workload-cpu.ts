@@ -76,7 +76,8 @@ export class WorkloadCpu {
   /** Tries three ways that give the same answer, cheapest first: the bounds, a batch of ticks, and pod by pod. */
   starvationOf(workload: Workload): Starvation {
     const usage = this.tracker.ofWorkload(workload);
-    if (usage === undefined) return { replicas: 0, probed: NONE, untilMs: Infinity };
+    if (usage === undefined || !(usage.hasCpuCap || this.contention.hasContendedPod(usage)))
+      return { replicas: 0, probed: NONE, untilMs: Infinity };
     const batch = this.batchOf(workload, usage);
     return (batch && (this.starvationByBounds(batch) ?? this.starvationByBatch(batch))) ?? this.starvationByPod(usage);
   }

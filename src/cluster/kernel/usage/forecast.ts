@@ -1,6 +1,7 @@
 import { BLOCK_TICKS, Shape, TickSums, type Ticks, ValueRange } from "../../../scenario/formulas/formula.js";
 import { nextCornerOf, type Series, sumAt, ticksFrom } from "../../../scenario/formulas/series.js";
 import type { Plan } from "../../../scenario/plan.js";
+import { SumBounds, upperBoundOf } from "./sum-bounds.js";
 import { BlockCursor, type SumCursor } from "./sum-cursor.js";
 
 /** A sum is over a limit only by more than this many bytes, which absorbs the rounding of doubles. */
@@ -27,8 +28,7 @@ type StretchVisitor = (fromMs: number, toMs: number, first: number, last: number
 
 /** What has been worked out for one of a node's sums, because its kernel and its kubelet both ask about it. */
 interface SumCache {
-  /** Windows come from repeated halving, so a window's midpoint is a unique key. */
-  readonly boundsByMidpoint: Map<number, number>;
+  readonly bounds: SumBounds;
   /** The sum's highest value in the latest block that was computed, from `peakFromMs` until `peakToMs`. */
   blockPeak: number;
   peakFromMs: number;
@@ -37,7 +37,6 @@ interface SumCache {
 
 /** A sum of fewer series is quicker to work out again than to look up. */
 const MIN_CACHED_SERIES = 4;
-const MAX_CACHED_BOUNDS = 64;
 
 /**
  * Searches a binary tree of windows. The root covers the whole run, and each leaf is one block of ticks. A window
@@ -53,6 +52,8 @@ export class BoundedForecast implements Forecast {
   private readonly boundHighest = this.highest.bind(this);
   /** A series never changes, and a node makes a new array when one is replaced, so no entry goes stale. */
   private readonly caches = new WeakMap<readonly Series[], SumCache>();
+  /** The bounds of the last sum that began with a series. It is most likely what the same node's sum was before. */
+  private readonly latestBounds = new WeakMap<Series, SumBounds>();
 
   constructor({ tickMs, warmupMs, durationMs }: Plan) {
     this.tickMs = tickMs;
@@ -71,23 +72,19 @@ export class BoundedForecast implements Forecast {
   }
 
   private sumUpperBound(sum: readonly Series[], fromMs: number, lengthMs: number, cache?: SumCache): number {
-    const midpointMs = fromMs + lengthMs / 2;
-    let total = cache?.boundsByMidpoint.get(midpointMs);
-    if (total !== undefined) return total;
-    total = 0;
-    for (const series of sum) total += this.upperBound(series, fromMs, lengthMs);
-    if (cache && cache.boundsByMidpoint.size < MAX_CACHED_BOUNDS) cache.boundsByMidpoint.set(midpointMs, total);
-    return total;
+    return cache?.bounds.upperBound(fromMs, lengthMs, this.range) ?? upperBoundOf(sum, fromMs, lengthMs, this.range);
   }
 
   private cacheOf(sum: readonly Series[]): SumCache | undefined {
     if (sum.length < MIN_CACHED_SERIES) return undefined;
     let cache = this.caches.get(sum);
     if (cache === undefined) {
-      cache = { boundsByMidpoint: new Map(), blockPeak: 0, peakFromMs: Infinity, peakToMs: -Infinity };
+      const bounds = new SumBounds(sum, this.latestBounds.get(sum[0]));
+      cache = { bounds, blockPeak: 0, peakFromMs: Infinity, peakToMs: -Infinity };
       this.caches.set(sum, cache);
+      this.latestBounds.set(sum[0], bounds);
     }
-    if (cache.boundsByMidpoint.size === MAX_CACHED_BOUNDS) cache.boundsByMidpoint.clear();
+    cache.bounds.beginSearch();
     return cache;
   }
 

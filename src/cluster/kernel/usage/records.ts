@@ -50,6 +50,8 @@ export interface WorkloadUsage {
   readonly template: PodSpec;
   readonly offered: Formula;
   readonly followsLoad: boolean;
+  /** Whether any of its containers has ever had a cap on its CPU. */
+  readonly hasCpuCap: boolean;
   /** Rises with every change to a series of its pods, so that a cache can tell that it is stale. */
   readonly version: number;
 }
@@ -63,6 +65,8 @@ export class NodeUsage {
   readonly system: SeriesSet = {};
   /** Rises with every change to a series on the node, so that a cache can tell that it is stale. */
   readonly version: number = 0;
+  /** Whether `memory.min` has ever protected the page cache of a container here. */
+  readonly hasProtectedCache: boolean = false;
   private podSums: Sums = {};
   private nodeSums: Sums = {};
 
@@ -81,13 +85,13 @@ export class NodeUsage {
   }
 
   private collect(resource: SummedResource, isPodsOnly: boolean): readonly Series[] {
+    // The forecast caches by array, so the kernel and the kubelet share its work if they are given the same one.
+    if (resource === "resident" && !this.hasProtectedCache) return this.sum("memory", isPodsOnly);
     const all: Series[] = [];
     for (const pod of this.pods) podSum(pod, resource, all);
     const system = isPodsOnly ? undefined : this.system[resource === "resident" ? "memory" : resource];
     if (system !== undefined) all.push(system);
-    // The forecast caches by array, so the kernel and the kubelet share its work if they are given the same one.
-    const workingSet = resource === "resident" ? this.sum("memory", isPodsOnly) : undefined;
-    return workingSet?.length === all.length ? workingSet : all;
+    return all;
   }
 }
 

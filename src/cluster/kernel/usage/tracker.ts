@@ -211,6 +211,7 @@ export class UsageTracker {
       template: workload.spec.template,
       offered,
       followsLoad: false,
+      hasCpuCap: false,
       version: 0,
     };
     return this.workloads[workload.id] as WorkloadUsage;
@@ -293,6 +294,8 @@ export class UsageTracker {
     this.setSeries(usage, series);
     open(usage).unthrottledMemory = undefined;
     open(pod.workload).followsLoad ||= profile.followsLoad;
+    open(pod.workload).hasCpuCap ||= profile.cpuCapMillis < Infinity;
+    open(pod.node).hasProtectedCache ||= series.protectedCache !== undefined;
   }
 
   private startVolumes(usage: PodUsage): void {
