@@ -24,15 +24,16 @@ describe.skipIf(executablePath === undefined)("in Firefox", () => {
     const extraPrefsFirefox = { "browser.download.folderList": 2, "browser.download.dir": cwd };
     const { launch } = await import("puppeteer-core");
     browser = await launch({ browser: "firefox", executablePath, extraPrefsFirefox, ...PATIENCE });
-    page = await browser.newPage();
-    page.on("pageerror", (error) => faults.push(String(error)));
   });
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(() => browser?.close());
 
+  /** In a new tab, since one that has gone Back can leave Puppeteer waiting for its next navigation. */
   async function open(path: string, width = 1280) {
+    page = await browser.newPage();
+    page.setDefaultTimeout(PATIENCE.timeout);
+    page.on("pageerror", (error) => faults.push(String(error)));
     await page.setViewport({ width, height: 900 });
-    await page.goto("about:blank");
     await page.goto(pathToFileURL(join(cwd, path)).href);
   }
   const textOf = (selector: string) => page.$eval(selector, ({ textContent }) => textContent);
