@@ -21,6 +21,8 @@ import { PAGE_FILE } from "./page-file.js";
 const MOST_INCIDENTS = 4;
 const MOST_STORIES = 9;
 const MOST_EXPECTATIONS = 200;
+/** More would not fit on paper. */
+const CASES_A_TABLE = 8;
 
 export interface CaseCurves {
   readonly fullest: ChartLine;
@@ -75,14 +77,13 @@ function expectationGrid(cases: readonly IndexedCase[]): Content {
     return { heading: summary.case ?? "", cellOf };
   });
   const rows = texts.slice(0, MOST_EXPECTATIONS);
-  const table = grid(
-    "Expectations",
-    [{ heading: "Expectation", cellOf: (text) => html`<code>${text}</code>` }, ...columns],
-    rows,
+  const naming: GridColumn<string> = { heading: "Expectation", cellOf: (text) => html`<code>${text}</code>` };
+  const tables = Array.from({ length: Math.ceil(columns.length / CASES_A_TABLE) }, (_, at) =>
+    grid("Expectations", [naming, ...columns.slice(at * CASES_A_TABLE, (at + 1) * CASES_A_TABLE)], rows),
   );
   return (
     texts.length > 0 &&
-    card("Expectations", [table, shortfall(rows.length, texts.length, "expectations", "summary.json")])
+    card("Expectations", [tables, shortfall(rows.length, texts.length, "expectations", "summary.json")])
   );
 }
 

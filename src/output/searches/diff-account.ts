@@ -8,7 +8,7 @@ import { unsimulatedSentences } from "../account/verdict.js";
 import type { Unit } from "../pages/page-data.js";
 import { seedWords } from "../study-wording.js";
 import { runCommand } from "../terminal/shell.js";
-import { caveatsOf, type SearchAccount } from "./search-account.js";
+import { caveatsOf, itemsOf, type SearchAccount } from "./search-account.js";
 import { barCards, type SearchStory, type StoryReplay } from "./search-story.js";
 
 export interface FigureEntry {
@@ -178,6 +178,7 @@ export function diffAccount(design: Design, found: Differences): SearchAccount {
           code: [commandOf(design, each)],
         })),
       },
+      { heading: "Assumed", items: itemsOf(design.assumptions) },
     ],
   };
 }

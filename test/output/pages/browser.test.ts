@@ -229,6 +229,20 @@ describe.skipIf(executablePath === undefined)("in Chromium", () => {
     expect(printed).toMatch(/podfall run crowd\.pf Files crowd\.pf Settings seed 1 Length 10m simulated/);
   });
 
+  test("a printed page has the expectations of every case, however many", async () => {
+    const names = Array.from({ length: 30 }, (_, at) => `weekend${at + 10}`);
+    const cases = names.map((name) => `case ${name} { }`).join("\n");
+    writeFileSync(
+      join(cwd, "thirty.pf"),
+      `scenario { duration 1m }\nnode n { capacity cpu=1, memory=1Gi }\nexpect evictions() == 0\n${cases}`,
+    );
+    podfall(["run", "thirty.pf", "--tables", "none"], { cwd });
+    await open("out/thirty/report.html");
+    const { text } = await extractText(new Uint8Array(await page.pdf()), { mergePages: true });
+    const headings = text.match(/Expectation(\s+weekend\d+)+/g).join(" ");
+    expect(headings.match(/weekend\d+/g)).toEqual(names);
+  });
+
   test.each([
     [[SHOP], ["--eviction-order", "qos-first"]],
     [[SHOP, "kubelet { evictionOrder qos-first }"], []],

@@ -108,6 +108,16 @@ test.each(SETTINGS)("diff's figures are the means of runs of both sides (%j)", (
   expect(chartOf(/traffic that shop\/web served/)).toEqual([before.shares, after.shares]);
 });
 
+test.each(["diff s.pf --base s.pf --seeds 1", "weakest s.pf --lasting 1m --budget 4", "tune s.pf --seeds 1"])(
+  "the page of %s says what was assumed",
+  (line) => {
+    const scenario = scenarioOf(SETTINGS[0])
+      .replace("cpu=2, memory=4Gi; cost 9", "")
+      .replace("capacity ", "machine m6i.large");
+    expect(search({ "s.pf": scenario }, line).text).toMatch(/Assumed .*Prices are AWS's list prices/);
+  },
+);
+
 test("size --machines names the machine whose run costs least", () => {
   const files = { "s.pf": scenarioOf(SETTINGS[0]) };
   const line = "size s.pf --min workers=1..5 --seeds 1 --machines r6i.large,m6i.2xlarge,c6i.xlarge";
