@@ -19,8 +19,8 @@ const STYLES = {
   percent: { format: 164, isWrapped: true, isRight: true },
   dateTime: { format: 165 },
   date: { format: 166 },
-  /** Format 4 is built in: `#,##0.00`. */
-  money: { format: 4, isWrapped: true, isRight: true },
+  /** Its format ends in blank space, since LibreOffice drops the indent of all but the first such cell in a row. */
+  money: { format: 167, isWrapped: true },
 } satisfies Record<string, StyleSpec>;
 
 interface StyleSpec {
@@ -65,10 +65,11 @@ export function stylesXml(): string {
   });
   // Excel reserves the first two fills, whatever a file puts there.
   return `${XML_DECLARATION}<styleSheet xmlns="${SPREADSHEET_NAMESPACE}">
-<numFmts count="3">
+<numFmts count="4">
 <numFmt numFmtId="164" formatCode="0.000%"/>
 <numFmt numFmtId="165" formatCode="yyyy-mm-dd hh:mm:ss"/>
 <numFmt numFmtId="166" formatCode="yyyy-mm-dd"/>
+<numFmt numFmtId="167" formatCode="#,##0.00_)_)"/>
 </numFmts>
 <fonts count="4">${font("", 11)}${font("<b/>", 16)}${font("<b/>", 11)}${font("<b/>", 11, '<color rgb="FFB3400A"/>')}</fonts>
 <fills count="3">
