@@ -153,6 +153,15 @@ const BENCHMARKS = {
   },
   steady: () => againstEmptyNode("steady.pf", 8, here("steady.pf"), ...EVENTS_ONLY),
   lab: () => againstEmptyNode("The lab experiment", 5, here("../scenarios/lab.pf")),
+  start() {
+    const lab = join(builtRelease(), "scenarios/lab.pf");
+    // Times vary by about a fifth between runs, so this much is no change.
+    const target = 1 / 1.2;
+    commandAgainstRelease("The lab experiment", target, 21, "run", lab);
+    commandAgainstRelease("steady.pf", target, 11, "run", here("steady.pf"), ...EVENTS_ONLY);
+    const checkBy = (home) => () => measure([join(home, "cli.js"), "check", lab]).cpu;
+    againstRelease("check of the lab", target, 21, checkBy(join(builtRelease(), "dist")), checkBy(dist));
+  },
   scheduler() {
     const meanOf = (library) => () => placement(library).mean;
     const [before, now] = [join(builtRelease(), "dist/index.js"), join(dist, "index.js")];

@@ -44,6 +44,9 @@ const GROUPS: Readonly<Record<string, Readonly<Record<string, () => Promise<Comm
   },
 };
 
+/** These start a `MemoryWatch` of their own, and only when they need one. */
+const QUICK_TO_START = ["run", "check"];
+
 const EXAMPLES = `
 Examples:
   podfall init k8s/ > shop.pf                 start a scenario from your manifests
@@ -63,8 +66,9 @@ async function buildProgram(name: string = ""): Promise<Command> {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.split("\n").map(harmless).join("\n")) })
     .addHelpText("after", EXAMPLES)
-    // `run` must start fast, and starts a watch of its own when it needs one.
-    .hook("preAction", (_, command) => (command.name() === "run" ? undefined : new MemoryWatch().start()));
+    .hook("preAction", (_, command) =>
+      QUICK_TO_START.includes(command.name()) ? undefined : new MemoryWatch().start(),
+    );
   const wanted = Object.values(GROUPS).find((commands) => Object.hasOwn(commands, name))?.[name];
   if (wanted) (await wanted()).register(program);
   else {

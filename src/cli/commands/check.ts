@@ -12,6 +12,7 @@ import { coloursFor } from "../../output/terminal/text.js";
 import { checkScenario } from "../../studies/check/check-scenario.js";
 import { EXIT, print, printDiagnostics, printJson, setVerdict } from "../console.js";
 import { bindingsOf } from "../load.js";
+import { MemoryWatch } from "../memory-watch.js";
 import { namespaceName, type SimulationOptions, withBindingOptions } from "../options.js";
 
 interface CheckOptions extends SimulationOptions {
@@ -47,7 +48,8 @@ function addCodes(text: string, earlier: readonly string[] = []): string[] {
 }
 
 async function check(files: string[], { deny = [], json, quiet, namespace, ...options }: CheckOptions): Promise<void> {
-  const checkups = checkScenario(await link(files, hostFiles, namespace), bindingsOf(options));
+  const scenario = await link(files, new MemoryWatch().watching(hostFiles), namespace);
+  const checkups = checkScenario(scenario, bindingsOf(options));
   const { diagnostics } = new Report(checkups.flatMap((checkup) => checkup.diagnostics));
   const fails = ({ code }: Diagnostic): boolean =>
     ALWAYS_DENIED.includes(code) || deny.includes(code) || deny.includes("all");

@@ -35,6 +35,7 @@ import {
 } from "../../scenario/syntax.js";
 import { type ChainStep, joinChain } from "./chains.js";
 import { hintForBlock, hintForStatement } from "./hints.js";
+import { LazyLookahead } from "./lazy-lookahead.js";
 import type { WrittenStatement } from "./loops.js";
 import { errorSpanOf, type Scanner, spanOf, touches } from "./scanner.js";
 import { EXPECTED, syntaxError } from "./syntax-errors.js";
@@ -86,7 +87,12 @@ export class ScenarioParser extends EmbeddedActionsParser {
 
   /** Validating the grammar would slow every start, so only a test asks for it. */
   constructor({ validatesGrammar = false }: { validatesGrammar?: boolean } = {}) {
-    super(VOCABULARY, { maxLookahead: 1, skipValidations: !validatesGrammar, errorMessageProvider: EXPECTED });
+    super(VOCABULARY, {
+      maxLookahead: 1,
+      lookaheadStrategy: new LazyLookahead({ maxLookahead: 1 }),
+      skipValidations: !validatesGrammar,
+      errorMessageProvider: EXPECTED,
+    });
     this.performSelfAnalysis();
   }
 
