@@ -126,8 +126,8 @@ export const TRIALS = [
   { limit: "globStars", inputOf: (stars) => run(`${SMALL}pod ${"a".repeat(63)}\nomit "${"a*".repeat(stars)}"`) },
   {
     limit: "loopWords",
-    step: 8,
-    inputOf: (words) => run(`${SMALL}pod a\nfor x in 1..${words / 8} { patch a { start 1s } }`),
+    step: 10,
+    inputOf: (words) => run(`${SMALL}pod a\nfor x in 1..${words / 10} { patch a { start 1s } }`),
   },
   { limit: "keys", inputOf: (keys) => run(`${SMALL}pod a { labels ${many(keys, (at) => `k${at}=v`, ", ")} }`) },
   {
@@ -175,6 +175,7 @@ export const TRIALS = [
   },
   {
     limit: "containers",
+    shape: "deployments",
     inputOf: (count) => {
       const replicas = (at) => Math.min(100, count - at * 100);
       const workloads = many(Math.ceil(count / 100), (at) => `deployment d${at} { replicas ${replicas(at)}; ${USED} }`);
