@@ -30,6 +30,29 @@ test("a cascade tells of the replicas that are left, however much of the run is 
   expect(survivors).toEqual({ timeSeconds: kill.timeSeconds, text: expect.stringContaining("2 times their share") });
 });
 
+test("a cascade that began in the warm-up reaches its callers at time 0", async () => {
+  const text = `scenario { warmup 563s }
+    node n { capacity cpu=3, memory=2843Mi }
+    deployment service-0 { needs service-1 }
+    statefulSet service-1 { startup 24s; livenessProbe failureThreshold=1, initialDelay=0s }`;
+  expect(await check("simulator", text)).toBe(true);
+  const step = { timeSeconds: 0, text: "service-0 began to fail with what it needs." };
+  expect(run(text).summary.cascades[0].steps).toContainEqual(step);
+});
+
+test.each([
+  "repeat(ramp(0, 1G, over: 10s), every: 10s)",
+  "line(0s: 40, 1ms: steps(0s: 8Ei, 1ms: spike(1Mi, at: 13s, for: 1s)))",
+])("memory that is over its limit at no whole millisecond peaks at the limit, and is not killed: %s", async (curve) => {
+  const text = `scenario { duration 5m }; node n { capacity cpu=2, memory=4Gi }
+    pod a { limits memory=1G; usage memory=${curve} }
+    expect oomKills(a) == 0`;
+  expect(await check("simulator", text)).toBe(true);
+  const peaks = [];
+  const { summary } = run(text, { listener: { container: (row) => peaks.push(row.memoryPeakBytes) } });
+  expect([summary.expectations[0].passed, Math.max(...peaks)]).toEqual([true, 999_997_440]);
+});
+
 test("a schedule's step that Go cannot hold is refused", () => {
   expect(() => parseSchedule(`0 0 22/${"9".repeat(400)} * *`)).toThrow("is not a value, a range or a step");
 });

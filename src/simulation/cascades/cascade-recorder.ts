@@ -47,17 +47,20 @@ export class CascadeRecorder {
   /** The groups whose episode has changed in this instant. */
   private readonly changed = new Set<Linked>();
   private readonly timer: Timer;
+  private isWarmingUp: boolean;
 
   constructor(private readonly world: World) {
     const { plan, workloads, signals } = world.cluster;
     const groups = linkedKeys(plan, canCascade);
     this.timer = new Timer(world.cluster.queue, Phase.observation, () => this.review());
+    this.isWarmingUp = plan.warmupMs > 0;
     this.linked = Array.from(workloads, () => undefined);
     for (const keys of groups) {
       const linked = { workloads: [...keys].flatMap((key) => workloads.get(key) ?? []), troubled: new Set<Workload>() };
       for (const { id } of linked.workloads) this.linked[id] = linked;
     }
     if (groups.length === 0) return;
+    if (this.isWarmingUp) world.cluster.queue.at(0, Phase.observation, () => this.endWarmUp());
     world.serving.served.on((record) => this.onServed(record));
     signals.event.on((event) => this.onEvent(event));
     signals.podStopping.on(({ workload, namespace, name, stop, readyChangedMs }) => {
@@ -114,6 +117,13 @@ export class CascadeRecorder {
     this.markChanged(linked);
   }
 
+  /** Trouble that began in the warm-up counts from now, though nothing may change to make a record of it. */
+  private endWarmUp(): void {
+    const { cluster, serving } = this.world;
+    this.isWarmingUp = false;
+    for (const workload of cluster.workloads.values()) this.onServed(serving.recordOf(workload));
+  }
+
   private markChanged(linked: Linked): void {
     this.changed.add(linked);
     this.timer.soon();
@@ -164,7 +174,7 @@ export class CascadeRecorder {
     const { troubled, episode } = linked;
     const isPilingUp = starvedMs.rate > 0 && backlog > 0;
     const isRestarting = troubled.has(workload) && episode?.isCascade && workload.readyCount < workload.desired;
-    const isFailing = this.nowMs >= 0 && workload.exists && (servedFraction < HEALTHY_FRACTION || isPilingUp);
+    const isFailing = !this.isWarmingUp && workload.exists && (servedFraction < HEALTHY_FRACTION || isPilingUp);
     if (isFailing || isRestarting) {
       const current = this.episodeFor(linked, workload);
       const { size } = current;

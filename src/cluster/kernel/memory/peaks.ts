@@ -118,14 +118,28 @@ class PeakTracker<Subject extends object, Usage> implements MemoryPeaks<Subject>
       peak.cursor && peak.isFollowed
         ? peak.cursor.highest(fromMs, queue.nowMs, peak.bytes)
         : forecast.highest(this.level.sum(usage), fromMs, queue.nowMs, peak.bytes);
-    // A series passes its limit in the millisecond of the kill. Any earlier, and the forecast has missed a crossing.
-    if (highest > limitBytes && this.level.isEnforced(usage)) {
-      const toleratedBytes = limitBytes + 1;
-      const earlier = forecast.highest(this.level.sum(usage), fromMs, queue.nowMs - 1, toleratedBytes);
-      invariant(earlier <= toleratedBytes, "no memory outgrows its limit without an OOM kill");
-    }
+    if (highest > limitBytes && this.level.isEnforced(usage))
+      this.checkNoKillMissed(this.level.sum(usage), fromMs, limitBytes + 1);
     peak.bytes = Math.max(peak.bytes, Math.min(highest, limitBytes));
     peak.untilMs = queue.nowMs;
+  }
+
+  /**
+   * A sum passes its limit in the millisecond of the kill, or in the one before a drop, which no whole millisecond
+   * shows. Anywhere else, the forecast has missed a crossing.
+   */
+  private checkNoKillMissed(sum: readonly Series[], fromMs: number, toleratedBytes: number): void {
+    const { queue, forecast } = this.sources;
+    const isOverBy = (toMs: number): boolean => forecast.highest(sum, fromMs, toMs, toleratedBytes) > toleratedBytes;
+    let [safeMs, overMs] = [fromMs, queue.nowMs - 1];
+    if (!isOverBy(overMs)) return;
+    while (overMs - safeMs > 1) {
+      const middleMs = Math.floor((safeMs + overMs) / 2);
+      if (isOverBy(middleMs)) overMs = middleMs;
+      else safeMs = middleMs;
+    }
+    const bytes = Math.max(sumAt(sum, safeMs), sumAt(sum, overMs));
+    invariant(bytes <= toleratedBytes, "no memory outgrows its limit without an OOM kill");
   }
 
   /** Fixes the last peak of a subject whose usage record is about to go. */
