@@ -44,8 +44,8 @@ function clauseFor(kind: DisruptionKind, some: readonly DisruptionIncident[]): s
   const count = totalOf(some);
   const names = [...new Set(some.map(({ workload }) => workload))];
   if (kind === "lost") {
-    const outages = some.length === 1 ? some[0].who : `nodes, in ${counted(some.length, "outage")},`;
-    return `${outages} went down with ${counted(count, "pod")}`;
+    if (some.length > 1) return `${counted(some.length, "node outage")} took down ${counted(count, "pod")}`;
+    return `${some[0].who} went down with ${counted(count, "pod")}`;
   }
   if (count === some.length && count <= MOST_NAMED && count === names.length) {
     return `${listed(some.map(({ who }) => who))} ${count === 1 ? "was" : "were"} ${verb}`;
