@@ -210,6 +210,13 @@ export const TRIALS = [
       run(`${SMALL}pod a { limits memory=1Gi; ${many(count - 1, (at) => `sidecar s${at} { ${USED} }`)} }`),
   },
   {
+    limit: "cores",
+    inputOf: (cores) =>
+      run(`node n { capacity cpu=${cores}, memory=8Gi; kubelet { cpuManagerPolicy static; kubeReserved cpu=1 } }
+        pod pinned { limits cpu=${cores >> 1}, memory=1Gi }
+        pod busy { traffic 1e6 * noise(10%); usage cpu=400m * load; serving { timeout 1s } }`),
+  },
+  {
     limit: "processes",
     inputOf: (count) =>
       run(
@@ -270,7 +277,7 @@ export const TRIALS = [
     inputOf: (count) =>
       run(`scenario { duration 5m }
         node n {
-          count 2; capacity cpu=${count}, memory=8Gi
+          count 2; capacity cpu=8, memory=8Gi
           kubelet { maxPods ${count}; cpuManagerPolicy static; kubeReserved cpu=1 }
         }
         deployment a {

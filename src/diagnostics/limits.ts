@@ -21,6 +21,8 @@ const SCENARIO = {
 
 const CLUSTER = {
   nodes: { most: 50_000, rule: "a cluster may have at most 50,000 nodes" },
+  // A queue's servers and a container's exclusive CPUs are gone through one by one.
+  cores: { most: 1_000_000, rule: "a node may have at most 1 million cores" },
   workloads: { most: 200_000, rule: "a cluster may have at most 200,000 workloads" },
   containers: { most: 400_000, rule: "a cluster may have at most 400,000 containers" },
   podContainers: { most: 200, rule: "a pod may have at most 200 containers" },

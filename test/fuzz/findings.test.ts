@@ -53,6 +53,11 @@ test.each([
   expect([summary.expectations[0].passed, Math.max(...peaks)]).toEqual([true, 999_997_440]);
 });
 
+test("a node of countless cores is refused, where a queue on it would never be worked out", () => {
+  const text = "node n { capacity cpu=8Ei, memory=1Gi }; pod a { traffic 255; usage cpu=10m * load; serving { } }";
+  expect(() => run(text)).toThrow("at most 1 million cores");
+});
+
 test("a schedule's step that Go cannot hold is refused", () => {
   expect(() => parseSchedule(`0 0 22/${"9".repeat(400)} * *`)).toThrow("is not a value, a range or a step");
 });

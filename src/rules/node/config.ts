@@ -1,4 +1,5 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import { checkLimit } from "../../diagnostics/limits.js";
 import type { EvictionOrderName, KubeletSettings, NodeSpec, Thresholds } from "../../scenario/objects/node.js";
 import { EMPTY, type Resources } from "../../scenario/objects/pod.js";
 import { GIBIBYTE } from "../../units/bytes.js";
@@ -146,6 +147,7 @@ function checkStartable(node: NodeSpec, settings: KubeletSettings, reservedCpuMi
 export function nodeConfig(node: NodeSpec): NodeConfig {
   const settings = settingsOf(node);
   const capacity = capacityOf(node, settings);
+  checkLimit("cores", amountOf(capacity, "cpu") / 1000, node.span);
   const hard = hardThresholds(settings, capacity, node.recordedAllocatable);
   const allocatable = allocatableOf(node, settings, capacity, hard);
   checkStartable(node, settings, amountOf(capacity, "cpu") - amountOf(allocatable, "cpu"));

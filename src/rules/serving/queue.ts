@@ -56,7 +56,8 @@ export function steadyState(inputs: QueueInputs): QueueState {
   const wholeServers = Math.floor(servers);
   // Weights are relative to the state with every whole server busy or, in overload, to the full queue, which keeps them finite.
   let idleWeight = 0;
-  for (let busy = 1; busy <= wholeServers; busy++) idleWeight = ((1 + idleWeight) * busy) / (utilization * servers);
+  for (let busy = 1; busy <= wholeServers && idleWeight < Infinity; busy++)
+    idleWeight = ((1 + idleWeight) * busy) / (utilization * servers);
   const fullWeight = Math.min(1, utilization ** room);
   const firstWeight = Math.min(1, utilization ** -room);
   const waitingWeight = utilization === 1 ? room : (firstWeight - fullWeight) / (1 - utilization);
