@@ -53,6 +53,17 @@ test.each([
   expect([summary.expectations[0].passed, Math.max(...peaks)]).toEqual([true, 999_997_440]);
 });
 
+test("a loss is put down to the probe that killed a replica which was already not Ready", async () => {
+  const text = `node n { capacity cpu=6, memory=2346Mi }
+    statefulSet service-0 {
+      livenessProbe timeout=5s, failureThreshold=1, initialDelay=45s; readinessProbe failureThreshold=1, initialDelay=0s
+    }
+    at 3010s hang service-0 for 24s
+    expect availability(service-0, worst: 2m) >= 99%`;
+  expect(await check("simulator", text)).toBe(true);
+  expect(run(text).summary.expectations[0].constraint).toBe("service-0's liveness probe");
+});
+
 test("a node of countless cores is refused, where a queue on it would never be worked out", () => {
   const text = "node n { capacity cpu=8Ei, memory=1Gi }; pod a { traffic 255; usage cpu=10m * load; serving { } }";
   expect(() => run(text)).toThrow("at most 1 million cores");

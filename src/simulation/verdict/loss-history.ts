@@ -1,4 +1,6 @@
 import type { Workload } from "../../cluster/store/objects.js";
+import { Phase } from "../../engine/queue.js";
+import { Timer } from "../../engine/timer.js";
 import { sumOf } from "../../units/lists.js";
 import type { World } from "../world.js";
 import type { Cause, Diagnosis, ServedFractions } from "./diagnosis.js";
@@ -24,21 +26,41 @@ export interface LossSpan {
 export class LossHistory {
   private readonly stretches = new Map<Workload, Stretch[]>();
   private earlier: ServedFractions | undefined;
+  /** The watched workloads that are losing now, each with the workload that itself falls short. */
+  private readonly losing = new Map<Workload, Workload | undefined>();
 
   constructor(
     private readonly world: World,
-    diagnosis: Diagnosis,
+    private readonly diagnosis: Diagnosis,
   ) {
-    world.serving.served.on(({ workload, servedFraction }) => {
-      const stretches = this.stretches.get(workload);
-      if (stretches === undefined) return;
-      const cause = servedFraction < 1 ? diagnosis.ofService(workload, this.earlier) : undefined;
-      const last = stretches.at(-1);
-      const fromMs = Math.max(0, world.cluster.queue.nowMs);
-      if (last?.fromMs === fromMs) stretches.pop();
-      else if (last && last.cause?.constraint === cause?.constraint && last.cause?.culprit === cause?.culprit) return;
-      stretches.push({ fromMs, lostBefore: this.lostBy(workload), cause });
+    world.serving.served.on(({ workload }) => this.attribute(workload));
+    // An event can change a loss's cause and leave its size, as when a probe kills a replica that was not Ready.
+    const changed = new Set<Workload | undefined>();
+    const timer = new Timer(world.cluster.queue, Phase.observation, () => {
+      for (const [workload, culprit] of this.losing)
+        if (changed.has(workload) || changed.has(culprit)) this.attribute(workload);
+      changed.clear();
     });
+    world.cluster.signals.event.on(({ workload }) => {
+      if (workload === undefined || this.losing.size === 0) return;
+      changed.add(workload);
+      timer.soon();
+    });
+  }
+
+  private attribute(workload: Workload): void {
+    const stretches = this.stretches.get(workload);
+    if (stretches === undefined) return;
+    const { cluster, serving } = this.world;
+    const isLosing = serving.recordOf(workload).servedFraction < 1;
+    const cause = isLosing ? this.diagnosis.ofService(workload, this.earlier) : undefined;
+    if (isLosing) this.losing.set(workload, cause?.culprit);
+    else this.losing.delete(workload);
+    const last = stretches.at(-1);
+    const fromMs = Math.max(0, cluster.queue.nowMs);
+    if (last?.fromMs === fromMs) stretches.pop();
+    else if (last && last.cause?.constraint === cause?.constraint && last.cause?.culprit === cause?.culprit) return;
+    stretches.push({ fromMs, lostBefore: this.lostBy(workload), cause });
   }
 
   /** It attributes the losses that begin or change from now on. */
