@@ -79,7 +79,7 @@ test("a name stays text in Markdown", () => {
     seeds: 1,
     runs: 2,
   };
-  expect(searchMarkdown(diffAccount({ title: "t" }, found))).toContain(
+  expect(searchMarkdown(diffAccount({ title: "t", assumptions: [] }, found))).toContain(
     "| a\\|b \\<img\\> @\u200bteam \\[x\\](y) | added |",
   );
 });
