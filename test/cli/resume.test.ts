@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, renameSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { JOURNAL_FILE, Journal } from "../../src/host/journal.js";
@@ -45,10 +45,12 @@ test.each([
   const { cwd, call, journal } = stopped(line);
   truncateSync(journal, readFileSync(journal).length - 9);
   const resumed = call(`${line} --jobs 1 --json --out stopped`);
-  const whole = call(`${line} --jobs 1 --json --out whole`);
-  expect([resumed.status, resumed.stdout.replace("stopped", "whole")]).toEqual([whole.status, whole.stdout]);
+  // A result may name its own folder.
+  renameSync(join(cwd, "stopped"), join(cwd, "resumed"));
+  const whole = call(`${line} --jobs 1 --json --out stopped`);
+  expect([resumed.status, resumed.stdout]).toEqual([whole.status, whole.stdout]);
   expect(resumed.stderr).toContain("Resuming");
-  expect(contentsOf(join(cwd, "stopped"))).toEqual(contentsOf(join(cwd, "whole")));
+  expect(contentsOf(join(cwd, "resumed"))).toEqual(contentsOf(join(cwd, "stopped")));
 });
 
 test("other flags or files are refused and lose nothing, until --restart", () => {
