@@ -117,7 +117,7 @@ function doubtText(doubt: Doubt, { rows, spans, lacking }: Comparison): string {
   if (doubt === "no-death-shown") return `${unchecked}, and there is no other.`;
   if (doubt === "restarts") return "no pod died in the simulation, but real ones restarted. Add kubectl describe pods.";
   if (doubt === "pods-not-shown")
-    return `nothing differs, but a pod of ${someOf(lacking)} is missing or was replaced, perhaps after a preemption. Add kubectl get events.`;
+    return `nothing differs, but a pod of ${someOf(lacking)} never started, is missing or was replaced, perhaps after a preemption. Add kubectl get events.`;
   if (doubt === "death-not-covered") {
     const matched = count("match") > 0 ? `${counted(count("match"), "death")} matched, but ` : "";
     return `${matched}${unchecked}, since the files cover only a part of the run.`;

@@ -91,13 +91,24 @@ export interface Observations {
   readonly looks: Look[];
   readonly events: Observed[];
   readonly sightings: Sighting[];
+  /** The pods that a listing shows to have got past Pending. */
+  readonly started: PodRef[];
   readonly forgotten: ForgottenEnds[];
   readonly nodeKills: NodeKills[];
   readonly links: TimeLink[];
 }
 
 export function noObservations(): Observations {
-  return { sources: new Set(), looks: [], events: [], sightings: [], forgotten: [], nodeKills: [], links: [] };
+  return {
+    sources: new Set(),
+    looks: [],
+    events: [],
+    sightings: [],
+    started: [],
+    forgotten: [],
+    nodeKills: [],
+    links: [],
+  };
 }
 
 export function addLook(into: Observations, source: Source, printed?: Instant): void {

@@ -49,6 +49,7 @@ export function readPod(item: JsonObject, file: string, into: Observations, isTi
   const createdMs = epochMsOf(objectOf(item.metadata).creationTimestamp);
   if (createdMs !== undefined)
     into.sightings.push({ ...pod, ...dated(createdMs), source: "pods", file, identity: pod.uid ?? `${createdMs}` });
+  if (status.phase !== "Pending") into.started.push(pod);
   const containers = [...objectsOf(status.initContainerStatuses), ...objectsOf(status.containerStatuses)];
   for (const container of containers) readContainer(container, pod, file, into);
   const conditions = new Map(objectsOf(status.conditions).map((condition) => [condition.type, condition]));

@@ -137,7 +137,9 @@ function notesOnMissingData(
 
 function survivorsOf({ cluster }: Run): Survivor[] {
   return [...cluster.workloads.values()].flatMap(({ spec, pods }) =>
-    isBatch(spec.kind) ? [] : Array.from(pods, ({ createdMs }) => ({ victim: victimKeyOf(spec), createdMs })),
+    [...pods]
+      .filter(({ phase }) => phase !== "Pending" && !isBatch(spec.kind))
+      .map(({ createdMs }) => ({ victim: victimKeyOf(spec), createdMs })),
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Observations, Source } from "../../input/observations/observations.js";
+import type { Observations, PodRef, Source } from "../../input/observations/observations.js";
 import type { Plan } from "../../scenario/plan.js";
 import { HOUR_MS, MINUTE_MS } from "../../units/duration.js";
 import { groupedBy } from "../../units/lists.js";
@@ -93,9 +93,11 @@ export class RealRecord {
    */
   lacking(survivors: readonly Survivor[]): string[] {
     if (!this.isPodsOnly) return [];
-    const pods = new Map(this.observations.sightings.map((each) => [`${each.namespace}/${each.pod}`, each]));
+    const keyOf = ({ namespace, pod }: PodRef): string => `${namespace}/${pod}`;
+    const pods = new Map(this.observations.sightings.map((each) => [keyOf(each), each]));
+    const started = new Set(this.observations.started.map(keyOf));
     const real = [...pods.values()].flatMap((pod) => {
-      const spec = this.matcher.workloadOf(pod);
+      const spec = started.has(keyOf(pod)) && this.matcher.workloadOf(pod);
       return spec ? [{ victim: victimKeyOf(spec), bounds: this.alignment.boundsOf(pod) }] : [];
     });
     const realByVictim = groupedBy(real, ({ victim }) => victim);

@@ -79,14 +79,16 @@ test("the description of one pod says nothing of another", async () => {
   expect(comparisonJson(comparison)).toMatchObject({ verdict: "cannot-tell", absentWorkloads: ["api"] });
 });
 
-test("pods alone do not match a calm run if one is gone, or has been replaced", async () => {
-  expect(verdictText(await compared(CALM, described("report", "20m")))).toMatch(/^Cannot tell: .* a pod of api is/);
+test("pods alone do not match a calm run if one is gone, has been replaced or never started", async () => {
+  expect(verdictText(await compared(CALM, described("report", "20m")))).toMatch(/^Cannot tell: .* a pod of api /);
   const replicated = "scenario { duration 20m }; node n { capacity cpu=2, memory=2Gi }; deployment web { replicas 2 }";
   const aged = (...ages) =>
     `NAME READY STATUS RESTARTS AGE\n${ages.map((age, index) => `web-5d9c7b8f6d-bcdf${index + 4} 1/1 Running 0 ${age}\n`).join("")}`;
-  const listings = [aged("20m", "20m"), aged("20m", "3m"), aged("20m")];
+  const pending = aged("20m", "20m").replace("1/1 Running", "0/1 Pending");
+  const listings = [aged("20m", "20m"), aged("20m", "3m"), aged("20m"), pending];
   const verdicts = await Promise.all(listings.map((listing) => verdict(replicated, listing)));
-  expect(verdicts).toEqual(["matched", "cannot-tell", "cannot-tell"]);
+  expect(verdicts).toEqual(["matched", "cannot-tell", "cannot-tell", "cannot-tell"]);
+  expect(await verdict(replicated.replace("replicas 2", "replicas 2; requests cpu=1500m"), pending)).toBe("matched");
 });
 
 test("events that have expired are not held against the simulation", async () => {

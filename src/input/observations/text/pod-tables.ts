@@ -76,9 +76,10 @@ export class PodTables {
   }
 
   finish(): void {
-    const { events, forgotten } = this.transcript.into;
-    for (const { row, printed, death, ends, kills } of this.all) {
+    const { events, started, forgotten } = this.transcript.into;
+    for (const { row, printed, death, ends, kills, hasRun } of this.all) {
       const count = ends - kills.size;
+      if (hasRun) started.push({ namespace: row.namespace, pod: row.pod });
       if (death !== undefined) events.push(death);
       if (count > 0) forgotten.push({ namespace: row.namespace, pod: row.pod, container: "", count, before: printed });
     }
