@@ -75,6 +75,7 @@ test("a name stays text in Markdown", () => {
     unmatchedCases: [],
     unsimulated: [],
     cautions: [],
+    assumptions: [],
     passRate: 1,
     seeds: 1,
     runs: 2,
