@@ -75,7 +75,6 @@ test("a name stays text in Markdown", () => {
     unmatchedCases: [],
     unsimulated: [],
     cautions: [],
-    assumptions: [],
     passRate: 1,
     seeds: 1,
     runs: 2,
