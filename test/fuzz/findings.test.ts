@@ -72,3 +72,18 @@ test("a node of countless cores is refused, where a queue on it would never be w
 test("a schedule's step that Go cannot hold is refused", () => {
   expect(() => parseSchedule(`0 0 22/${"9".repeat(400)} * *`)).toThrow("is not a value, a range or a step");
 });
+
+test("the steps of one instant of a cascade come in the same order, however much of the run is skipped", async () => {
+  const text = `node n { count 2; capacity cpu=2, memory=2188Mi, ephemeral-storage=14Gi; system memory=154Mi, cpu=164m }
+    statefulSet service-0 {
+      traffic line(0s: 73); replicas 3; requests memory=159Mi; limits cpu=400m, memory=871Mi; calls service-2 * 2
+      usage memory=154Mi + 2Mi * load, cpu=(197m + 4m * load) * noise(15%)
+      readinessProbe failureThreshold=1, initialDelay=45s
+    }
+    deployment service-2 {
+      traffic line(0s: 211) * noise(10%)
+      usage memory=232Mi + repeat(ramp(0, 347Mi, over: 26s), every: 393s), cpu=40m + 3m * load
+    }
+    daemonSet other-1 { priority 1000; emptyDir scratch { medium Memory; usage leak(34Mi, per: 1m) } }`;
+  expect(await check("simulator", text)).toBe(true);
+});

@@ -1,11 +1,23 @@
 import type { Container, Workload } from "../../cluster/store/objects.js";
 import { availabilityOf, type LossTotals } from "../../cluster/traffic/availability.js";
 import { roundOff } from "../../engine/integral.js";
+import { compareText } from "../../units/order.js";
 import type { Cascade, Mechanism, MechanismKind } from "../summary.js";
 import type { World } from "../world.js";
 
 /** The mechanisms by which trouble makes more trouble. An episode without one is no cascade. */
 const FEEDBACK: readonly MechanismKind[] = ["liveness-probe", "readiness-probe", "slow-start", "retries", "backlog"];
+
+/**
+ * A step's key begins with its kind. The steps of one instant are told in this order, causes first, because the order
+ * in which they are found depends on how much of the run is skipped.
+ */
+const KINDS = "trigger overload start NotReady Killing survivors none retries backlog spread end".split(" ");
+
+function inOrderOfTelling([aKey, a]: readonly [string, Step], [bKey, b]: readonly [string, Step]): number {
+  const rankOf = (key: string): number => KINDS.indexOf(key.split(" ")[0]);
+  return a.timeMs - b.timeMs || rankOf(aKey) - rankOf(bKey) || compareText(aKey, bKey);
+}
 
 /** The first time that something happened. Its text is made at the end, so that it can say how far it went. */
 export interface Step {
@@ -83,8 +95,8 @@ export class Episode {
     const availability = Math.min(...availabilities);
     const { namespace, name } = workloads[availabilities.indexOf(availability)].spec;
     const end = this.triggerEnd?.(calmSinceMs ?? this.world.cluster.queue.nowMs);
-    const steps = [...this.steps.values(), ...(end ? [{ ...end, count: 1, most: 0 }] : [])];
-    steps.sort((a, b) => a.timeMs - b.timeMs);
+    if (end) this.note("end", 0, () => end);
+    const steps = [...this.steps].sort(inOrderOfTelling).map(([, step]) => step);
     return {
       fromSeconds: steps[0].timeMs / 1000,
       toSeconds: calmSinceMs === undefined ? null : calmSinceMs / 1000,
