@@ -21,7 +21,9 @@ export function encoded(text: string | Uint8Array): EncodedText {
   const bytes = typeof text === "string" ? Buffer.from(text) : text;
   const { length } = bytes;
   const words: number[] = [];
-  for (let at = 0; at < length; at++) words[at >> 2] = (at & 3 ? words[at >> 2] : 0) | (bytes[at] << (at * 8));
+  // A read past the end gives undefined, which shifts as 0.
+  for (let at = 0; at < length; at += 4)
+    words.push(bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24));
   return { words, length };
 }
 
