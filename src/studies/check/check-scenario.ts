@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { fail, startOf } from "../../diagnostics/diagnostic.js";
+import { LIMITS } from "../../diagnostics/limits.js";
 import { Report } from "../../diagnostics/report.js";
 import { bind, caseNames } from "../../scenario/bind/bind.js";
 import { blankNode, type KubeletSettings } from "../../scenario/objects/node.js";
@@ -11,7 +12,9 @@ import { type Checkup, checkPlan } from "./check.js";
 import { lacksMemoryThreshold, noMemoryThreshold } from "./policy-advice.js";
 
 /** Large enough for any reservation. */
-const ROOMY = new Map(COMPUTE_RESOURCES.map((name) => [name, wholeQuantity(2 ** 42)]));
+const ROOMY = new Map(
+  COMPUTE_RESOURCES.map((name) => [name, wholeQuantity(name === "cpu" ? LIMITS.cores.most : 2 ** 42)]),
+);
 
 /** Every imported KubeletConfiguration, merged; undefined if there is none. */
 export function importedKubelet({ declarations }: Scenario): KubeletSettings | undefined {
