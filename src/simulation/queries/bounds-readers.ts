@@ -1,5 +1,4 @@
 // The bounds of the queries that move between events. They let a span skip the ticks on which it cannot fail.
-import type { ServiceRecord } from "../../cluster/traffic/serving.js";
 import type { UsageKey } from "../../scenario/behaviour.js";
 import type { QueryName } from "../../scenario/expectations/queries.js";
 import type { ValueRange } from "../../scenario/formulas/formula.js";
@@ -12,15 +11,11 @@ type BoundsFactory = (scope: QueryScope, read: QueryReader) => BoundsReader | un
 /** More than the rounding of an integral can amount to. */
 const ROUNDING = 1e-9;
 
-function serviceOf({ world, workloads }: QueryScope): ServiceRecord {
-  return world.serving.recordOf(workloads[0]);
-}
-
 /** Availability so far moves towards the fraction that is served now. Its worst window follows no such rule. */
 const availability: BoundsFactory = (scope, read) => {
   if (scope.query.worstMs !== undefined) return undefined;
   return () => {
-    const [soFar, { servedFraction }] = [Number(read()), serviceOf(scope)];
+    const [soFar, { servedFraction }] = [Number(read()), scope.service];
     return {
       low: servedFraction === 1 ? soFar : Math.min(soFar, servedFraction) - ROUNDING,
       high: Math.min(1, Math.max(soFar, servedFraction) + ROUNDING),
@@ -30,7 +25,7 @@ const availability: BoundsFactory = (scope, read) => {
 
 const downtime: BoundsFactory = (scope, read) => (_fromMs, lengthMs) => {
   const soFarMs = Number(read());
-  return { low: soFarMs, high: soFarMs + serviceOf(scope).uptime.rates.lost * lengthMs };
+  return { low: soFarMs, high: soFarMs + scope.service.uptime.rates.lost * lengthMs };
 };
 
 const usage: BoundsFactory = (scope) => (fromMs, lengthMs) => {

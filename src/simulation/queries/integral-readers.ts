@@ -1,6 +1,5 @@
 // The queries that add something up over time.
 import { availabilityOf, type LossIntegral, type LossTotals } from "../../cluster/traffic/availability.js";
-import type { ServiceRecord } from "../../cluster/traffic/serving.js";
 import { roundOff } from "../../engine/integral.js";
 import { Phase } from "../../engine/queue.js";
 import { Observation } from "../world.js";
@@ -28,16 +27,12 @@ function gained(scope: QueryScope, total: () => LossTotals): () => LossTotals {
   };
 }
 
-function serviceOf({ world, workloads }: QueryScope): ServiceRecord {
-  return world.serving.recordOf(workloads[0]);
-}
-
 function totalOf({ world }: QueryScope, integral: LossIntegral): () => LossTotals {
   return () => integral.at(world.cluster.queue.nowMs);
 }
 
 function worstAvailability(scope: QueryScope, lengthMs: number): QueryReader {
-  const integral = serviceOf(scope).availability;
+  const integral = scope.service.availability;
   const window = new WorstWindow(lengthMs);
   const note = (nowMs: number = scope.world.cluster.queue.nowMs): void => {
     if (scope.isInWindow(nowMs)) window.add(nowMs, integral.at(nowMs));
@@ -54,12 +49,12 @@ function worstAvailability(scope: QueryScope, lengthMs: number): QueryReader {
 
 const availability: ReaderFactory = (scope) => {
   if (scope.query.worstMs !== undefined) return worstAvailability(scope, scope.query.worstMs);
-  const totals = gained(scope, totalOf(scope, serviceOf(scope).availability));
+  const totals = gained(scope, totalOf(scope, scope.service.availability));
   return () => roundOff(availabilityOf(totals()));
 };
 
 const downtime: ReaderFactory = (scope) => {
-  const totals = gained(scope, totalOf(scope, serviceOf(scope).uptime));
+  const totals = gained(scope, totalOf(scope, scope.service.uptime));
   return () => totals().lost;
 };
 

@@ -1,5 +1,6 @@
 import type { ClusterEvent } from "../../cluster/store/events.js";
 import type { Container, Node, Pod, Workload } from "../../cluster/store/objects.js";
+import type { ServiceRecord } from "../../cluster/traffic/serving.js";
 import type { Query } from "../../scenario/expectations/expectation.js";
 import type { Cause, Diagnosis } from "../verdict/diagnosis.js";
 import type { World } from "../world.js";
@@ -75,6 +76,11 @@ export class QueryScope {
   /** The pod that the query names, or else the workload's newest. */
   get pod(): Pod | undefined {
     return this.query.subject?.pod === undefined ? this.workloads[0]?.newestPod : this.namedPod;
+  }
+
+  /** What the first of its workloads serves. */
+  get service(): ServiceRecord {
+    return this.world.serving.recordOf(this.workloads[0]);
   }
 
   get livePods(): Pod[] {
