@@ -102,7 +102,7 @@ export function subtractQuantities(a: Quantity, b: Quantity): Quantity {
 }
 
 function inUnitsOf(nanos: bigint, unit: bigint): number {
-  return nanos < 0n ? -inUnitsOf(-nanos, unit) : Number((nanos + unit - 1n) / unit);
+  return Number(roundAwayFromZero({ numerator: nanos, denominator: unit }));
 }
 
 export function toMillis(quantity: Quantity): number {

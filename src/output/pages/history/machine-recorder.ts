@@ -19,20 +19,13 @@ export class MachineRecorder {
   private readonly timeline = new Timeline<Counts>(MOST_CELLS, larger);
   private readonly totals: Counts = new Map();
   private open?: { readonly timeMs: number; readonly counts: Counts };
-  /** Neighbouring nodes are mostly of one kind, so its label is kept. */
-  private last?: Pick<NodeSample, "machine" | "pool" | "capacityType"> & { readonly kind: string };
   private hasMachine = false;
 
   add({ timeMs, machine, pool, capacityType }: NodeSample): void {
     if (this.open?.timeMs !== timeMs) this.close();
     this.open ??= { timeMs, counts: new Map() };
     this.hasMachine ||= Boolean(machine);
-    const { last } = this;
-    if (last === undefined || last.pool !== pool || last.machine !== machine || last.capacityType !== capacityType) {
-      const kind = `${machine || `pool ${pool}`}${capacityType === "spot" ? ", spot" : ""}`;
-      this.last = { machine, pool, capacityType, kind };
-    }
-    const kind = this.last?.kind ?? "";
+    const kind = `${machine || `pool ${pool}`}${capacityType === "spot" ? ", spot" : ""}`;
     this.open.counts.set(kind, (this.open.counts.get(kind) ?? 0) + 1);
   }
 

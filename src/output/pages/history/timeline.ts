@@ -13,7 +13,6 @@ export class Timeline<Cell> {
   /** How many samples make a point. */
   stride = 1;
   private timesMs: number[] = [];
-  private lastMs = Number.NaN;
   private sample = -1;
 
   constructor(
@@ -27,7 +26,7 @@ export class Timeline<Cell> {
 
   /** In order of time. `cellOf` is shown what the point holds so far, in case that saves it work. */
   add(key: string, timeMs: number, cellOf: (earlier: Cell | undefined) => Cell): void {
-    if (timeMs !== this.lastMs) this.beginSample(timeMs);
+    if (timeMs !== this.timesMs.at(-1)) this.beginSample(timeMs);
     const point = this.timesMs.length - 1;
     const track = this.tracks.get(key) ?? this.addTrack(key);
     while (track.length <= point) track.push(undefined);
@@ -49,7 +48,6 @@ export class Timeline<Cell> {
   }
 
   private beginSample(timeMs: number): void {
-    this.lastMs = timeMs;
     this.sample++;
     const points = this.timesMs.length;
     const room = this.mostCells * (points > AMPLE.points ? AMPLE.shareOfRoom : 1);
