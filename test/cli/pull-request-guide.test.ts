@@ -1,10 +1,10 @@
 // GitHub runs the guide's workflow. This runs its podfall steps, in a repository with a branch that does harm.
-import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
 import { podfall, scratchFolder } from "../support/cli.js";
+import { repositoryOf } from "../support/git.js";
 import { blocksOf, commandsOf } from "../support/markdown.js";
 
 const shop = (limit) => `scenario { duration 5m }
@@ -17,11 +17,7 @@ test("the workflow's steps pass an unchanged branch, and fail one that kills a p
   const lines = load(text).jobs.podfall.steps.flatMap(({ run = "" }) => (run.startsWith("npx podfall") ? run : []));
   const steps = lines.flatMap((line) => commandsOf(line.replace("npx", "$").replace("$GITHUB_BASE_REF", "main")));
   const cwd = scratchFolder({ "shop.pf": shop("1Gi") });
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd });
-  git("init", "-q");
-  git("add", ".");
-  git("commit", "-q", "-m", "base");
+  const git = repositoryOf(cwd);
   git("update-ref", "refs/remotes/origin/main", "HEAD");
   const runSteps = () => steps.map(({ words }) => podfall(words.slice(1), { cwd }));
 

@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { podfall, scratchFolder } from "../support/cli.js";
+import { repositoryOf } from "../support/git.js";
 
 const SHOP = `scenario { duration 30m; warmup 1m }
 param workers = 3
@@ -44,11 +44,7 @@ test("diff takes its base from git, leaves the checkout alone, and prints a comm
     "app/s.pf": 'scenario { duration 10m }\nimport "../parts/*.pf"',
     "parts/a.pf": SHOP.replace(/^scenario.*/, ""),
   });
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd, encoding: "utf8" });
-  git("init", "-q");
-  git("add", ".");
-  git("commit", "-q", "-m", "base");
+  const git = repositoryOf(cwd);
   writeFileSync(join(cwd, "parts/b.pf"), "patch db { limits memory=40Mi }");
   const diff = (ref) =>
     podfall(["diff", "s.pf", "--base-ref", ref, "--seeds", "2", "--markdown", "--no-report"], {

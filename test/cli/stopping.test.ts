@@ -1,10 +1,11 @@
 // A signal, or a full heap, in the middle of a computation that never ends.
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { SHOP } from "../output/results.js";
 import { CLI, podfall, scratchFolder } from "../support/cli.js";
+import { repositoryOf } from "../support/git.js";
 
 const isWindows = process.platform === "win32";
 const FILES = {
@@ -37,11 +38,7 @@ test.skipIf(isWindows)("a diff that is ended while git copies its base leaves no
     ".gitattributes": "s.pf filter=stop",
     "pid.cjs": "process.env.PID = process.pid;",
   });
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd });
-  git("init", "-q");
-  git("add", ".");
-  git("commit", "-q", "-m", "base");
+  const git = repositoryOf(cwd);
   // git outlives the command, and writes s.pf after that.
   git("config", "filter.stop.smudge", "kill $PID; sleep 1; cat; touch .git/copied");
   const env = { TMPDIR: temporary, NODE_OPTIONS: "-r ./pid.cjs" };
